@@ -1,0 +1,1 @@
+"""Formats and rounding on bare arrays."""

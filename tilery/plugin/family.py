@@ -1,0 +1,55 @@
+"""A plugin made from op declarations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from tilery.ir import Op
+from tilery.plugin.fields import Field
+from tilery.plugin.hooks import hookimpl
+from tilery.plugin.spec import OpSpec, Run
+
+Execute = Callable[[Op], Run]
+
+
+class Family:
+    """A named group of ops that implements the list, parse and execute hooks for them.
+
+    `defaults` are `OpSpec` arguments that all its ops share unless they say otherwise.
+    """
+
+    def __init__(self, name: str, **defaults: Any) -> None:
+        self.name = name
+        self._defaults = defaults
+        self._specs: dict[str, OpSpec] = {}
+        self._declared: list[OpSpec] = []
+
+    def declare(self, name: str, fields: Sequence[Field], **options: Any) -> None:
+        spec = OpSpec(name, fields, **(self._defaults | options))
+        self._declared.append(spec)
+        self._specs.update(dict.fromkeys((name, *spec.aliases), spec))
+
+    def op(self, name: str, fields: Sequence[Field], **options: Any) -> Callable[[Execute], Execute]:
+        """Declare an op around its `execute` function, whose docstring becomes the summary."""
+
+        def register(execute: Execute) -> Execute:
+            summary = (execute.__doc__ or "").strip().partition("\n")[0]
+            self.declare(name, fields, **({"execute": execute, "summary": summary} | options))
+            return execute
+
+        return register
+
+    @hookimpl
+    def tilery_ops(self) -> Iterable[OpSpec]:
+        return self._declared
+
+    @hookimpl
+    def tilery_parse(self, statement: Any, parser: Any) -> Op | None:
+        spec = self._specs.get(statement.mnemonic)
+        return None if spec is None else parser.parse(spec, statement)
+
+    @hookimpl
+    def tilery_execute(self, op: Op) -> Run | None:
+        spec = self._specs.get(op.name)
+        return None if spec is None or spec.execute is None else spec.execute(op)

@@ -1,0 +1,88 @@
+"""The two ways to say which memory an access touches. All arrays lead with batch axes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from tilery.ir import ElementType
+from tilery.plugin.spec import Array
+
+
+@dataclass(slots=True)
+class Lanes:
+    """A tile of `shape` whose elements are each at their own place: `pointers` plus `offsets` elements.
+
+    The arrays need only broadcast to `shape`. Elements where `mask` is false are not accessed.
+    """
+
+    element: ElementType
+    shape: tuple[int, ...]
+    pointers: Array
+    mask: Array | None = None
+    offsets: Array | None = None
+
+    def lanes(self) -> Lanes:
+        return self
+
+
+@dataclass(slots=True)
+class Box:
+    """A tile of `shape` that is a strided box in a tensor at `base`.
+
+    `starts`, `extents` and `strides` have one int64 per block for each axis, in elements. Indices outside
+    `0 <= start + i < extent` are not accessed, nor are those where `mask` is false.
+    """
+
+    element: ElementType
+    shape: tuple[int, ...]
+    base: Array
+    starts: tuple[Array, ...]
+    extents: tuple[Array, ...]
+    strides: tuple[Array, ...]
+    mask: Array | None = None
+
+    def lanes(self) -> Lanes:
+        indices = [
+            per_block(start, len(self.shape)) + axis_range(self.shape, axis)
+            for axis, start in enumerate(self.starts)
+        ]
+        return indexed_lanes(
+            self.element, self.shape, self.base, indices, self.extents, self.strides, self.mask
+        )
+
+
+Place: TypeAlias = Lanes | Box
+
+
+def per_block(scalars: Array, rank: int) -> Array:
+    """One number per block, shaped to broadcast against tiles of `rank` axes."""
+    return scalars.reshape(scalars.shape + (1,) * rank)
+
+
+def axis_range(shape: tuple[int, ...], axis: int) -> Array:
+    """0, 1, 2 ... along one axis of a tile."""
+    return per_block(np.arange(shape[axis], dtype=np.int64), len(shape) - axis - 1)
+
+
+def indexed_lanes(
+    element: ElementType,
+    shape: tuple[int, ...],
+    base: Array,
+    indices: list[Array],
+    extents: tuple[Array, ...],
+    strides: tuple[Array, ...],
+    mask: Array | None = None,
+) -> Lanes:
+    """The elements of a tensor at one index array per axis, masked to its extents."""
+    rank = len(shape)
+    offsets = None
+    for index, extent, stride in zip(indices, extents, strides):
+        inside = (index >= 0) & (index < per_block(extent, rank))
+        if not inside.all():
+            mask = inside if mask is None else mask & inside
+        step = index * per_block(stride, rank)
+        offsets = step if offsets is None else offsets + step
+    return Lanes(element, shape, per_block(base, rank), mask, offsets)

@@ -1,0 +1,87 @@
+"""A set of plugins and the ops that they declare."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pluggy
+
+from tilery.errors import PluginError
+from tilery.plugin import hooks
+from tilery.plugin.spec import OpSpec
+
+
+class Registry:
+    """Immutable once built. `plugins` are pairs of a name and a pluggy plugin."""
+
+    def __init__(self, plugins: Iterable[tuple[str, object]]) -> None:
+        self._plugins = tuple(plugins)
+        manager = pluggy.PluginManager(hooks.PROJECT)
+        manager.add_hookspecs(hooks)
+        for name, plugin in self._plugins:
+            try:
+                manager.register(plugin, name)
+                manager.check_pending()
+            except (ValueError, pluggy.PluginValidationError) as error:
+                raise PluginError(f"plugin '{name}' cannot be registered: {error}") from error
+        self.hook: Any = manager.hook
+        self.specs: dict[str, OpSpec] = {}
+        """By mnemonic."""
+        self.spellings: dict[str, OpSpec] = {}
+        """By mnemonic and alias."""
+        self.opcodes: dict[int, OpSpec] = {}
+        self.plugin_of: dict[str, str] = {}
+        self.family_of: dict[str, str] = {}
+        for lister in manager.hook.tilery_ops.get_hookimpls():
+            for spec in _listed_ops(lister):
+                self._add(spec, lister.plugin_name, getattr(lister.plugin, "name", lister.plugin_name))
+
+    def extended(self, plugins: Iterable[object]) -> Registry:
+        """A registry that has these plugins too."""
+        known = [plugin for _, plugin in self._plugins]
+        extra = [(plugin_name(p), p) for p in plugins if not any(p is other for other in known)]
+        return Registry([*self._plugins, *extra]) if extra else self
+
+    def _add(self, spec: OpSpec, plugin: str, family: str) -> None:
+        claims = [(f"the op '{name}'", self.spellings.get(name)) for name in (spec.name, *spec.aliases)]
+        if spec.opcode is not None:
+            claims.append((f"opcode {spec.opcode}", self.opcodes.get(spec.opcode)))
+        for claim, rival in claims:
+            if rival is not None:
+                first, second = sorted((self.plugin_of[rival.name], plugin))
+                raise PluginError(f"plugins '{first}' and '{second}' both declare {claim}")
+        self.specs[spec.name] = spec
+        self.spellings.update(dict.fromkeys((spec.name, *spec.aliases), spec))
+        if spec.opcode is not None:
+            self.opcodes[spec.opcode] = spec
+        self.plugin_of[spec.name] = plugin
+        self.family_of[spec.name] = family
+
+
+def plugin_name(plugin: object) -> str:
+    return getattr(plugin, "name", None) or getattr(plugin, "__name__", None) or type(plugin).__name__
+
+
+def installed_plugins() -> Iterator[tuple[str, object]]:
+    """The plugins of the entry-point group `tilery`, in name order."""
+    from importlib.metadata import entry_points
+
+    for point in sorted(entry_points(group=hooks.PROJECT), key=lambda point: point.name):
+        try:
+            plugin = point.load()
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise PluginError(f"plugin '{point.name}' ({point.value}) failed to import: {cause}") from error
+        yield point.name, plugin
+
+
+def _listed_ops(lister: pluggy.HookImpl) -> list[OpSpec]:
+    try:
+        listed: Any = lister.function()
+        specs = list(listed or ())
+    except Exception as error:
+        raise PluginError(f"plugin '{lister.plugin_name}' failed to list its ops: {error}") from error
+    if not all(isinstance(spec, OpSpec) for spec in specs):
+        raise PluginError(f"plugin '{lister.plugin_name}' listed something that is not an OpSpec")
+    return specs

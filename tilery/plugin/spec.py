@@ -1,0 +1,115 @@
+"""The declaration of an op: all that the readers, writers, verifier and runtime know of it."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+from tilery.ir import Op
+from tilery.plugin.fields import FIRST_VERSION, Attribute, Field, Operand, Result, Version
+
+Array: TypeAlias = NDArray[Any]
+
+Run: TypeAlias = Callable[..., Any]
+"""`run(context, *operands)`, with one argument per declared operand: None if absent, a tuple if variadic.
+
+It returns the result, or a tuple if the op declares several results or a variadic one. A token is None.
+An op with regions returns a generator instead, which yields requests and then returns the same.
+"""
+
+Rule: TypeAlias = Callable[[Op], str | None]
+"""A verifier rule. It returns what is wrong with the op, if anything."""
+
+
+class Effects(enum.Flag):
+    """What an op does besides computing its results. Hoisting, threads and polling follow from this alone."""
+
+    PURE = 0
+    READS = enum.auto()
+    WRITES = enum.auto()
+    ATOMIC = enum.auto()
+    """The access is atomic or ordered, so other blocks may be waiting on it."""
+    MAY_FAULT = enum.auto()
+    PER_BLOCK = enum.auto()
+    """The result differs between blocks even where the operands do not."""
+    SERIAL = enum.auto()
+    """Chunks must run in order on one thread, as for printing."""
+    UNKNOWN = READS | WRITES | MAY_FAULT | PER_BLOCK | SERIAL
+
+
+class Exit(enum.Enum):
+    """How a terminator ends its region. The exit travels out to the nearest op that catches it."""
+
+    YIELD = "yield"
+    CONTINUE = "continue"
+    BREAK = "break"
+    RETURN = "return"
+
+
+@dataclass(frozen=True, eq=False)
+class OpSpec:
+    """One op. Fields of each sort (results, attributes, operands) stand in their bytecode order.
+
+    `syntax` is the text after the mnemonic:
+
+    - `$name` is an operand (a comma-separated list if variadic), an attribute or a region. A flag is
+      spelled as its own name.
+    - `type($name)` is the type of an operand or result, or one type for each value of a variadic.
+      `shared_type($a $b)` is one type for all the values named.
+    - `(...)?` is present when the first field in it is present, non-empty or not at its default.
+    - Anything else is literal. Parentheses are quoted: `'('`.
+    """
+
+    name: str
+    fields: Sequence[Field]
+    _: KW_ONLY
+    syntax: str
+    execute: Callable[[Op], Run] | None = None
+    """Called once per op when a kernel is planned. Only module-level ops have none."""
+    opcode: int | None = None
+    """Without one, the op exists in text only."""
+    since: Version = FIRST_VERSION
+    aliases: Sequence[str] = ()
+    summary: str = ""
+    rules: Sequence[Rule] = ()
+    effects: Effects | Callable[[Op], Effects] = Effects.UNKNOWN
+    batched: bool = False
+    """Whether `run` takes many blocks at once, as leading axes. If not, it is called for each block."""
+    elementwise: bool = False
+    """Whether each element of a result depends only on the operands' elements at the same index."""
+    undefined: Callable[[Op, Sequence[Any], Sequence[Any]], Any] | None = None
+    """For checked mode: `undefined(op, operands, marks)` gives the marks of the results, as `run` would
+    give the results. A mark is an integer array, shaped like its value, that is non-zero where the value is
+    undefined; combine marks with `np.maximum`. Without this, one undefined input spoils the whole result,
+    or its own element if the op is `elementwise`."""
+    scratch_bytes: Callable[[Op], int] | None = None
+    """Memory that the op needs for each block, beyond its results."""
+    regions: Sequence[str] = ()
+    exits: Exit | None = None
+    """Makes the op a terminator, which hands its operands to whatever catches this exit."""
+    catches: Sequence[Exit] = ()
+    """The first is the exit that text may leave out at the end of a region."""
+
+    @cached_property
+    def operands(self) -> tuple[Operand, ...]:
+        return tuple(field for field in self.fields if isinstance(field, Operand))
+
+    @cached_property
+    def results(self) -> tuple[Result, ...]:
+        return tuple(field for field in self.fields if isinstance(field, Result))
+
+    @cached_property
+    def attributes(self) -> tuple[Attribute, ...]:
+        return tuple(field for field in self.fields if isinstance(field, Attribute))
+
+    @cached_property
+    def returns_tuple(self) -> bool:
+        return len(self.results) > 1 or any(result.variadic for result in self.results)
+
+    def effects_of(self, op: Op) -> Effects:
+        return self.effects if isinstance(self.effects, Effects) else self.effects(op)

@@ -1,0 +1,94 @@
+"""Loading programs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import cache
+from typing import TypeAlias
+
+from tilery import bytecode, ir, ops
+from tilery.errors import InvalidProgram
+from tilery.limits import MAX_FILE_BYTES
+from tilery.plugin.registry import Registry, installed_plugins
+
+Source: TypeAlias = bytes | bytearray | memoryview | str | os.PathLike[str]
+
+
+class Module:
+    """A verified program. `str()` gives its text. Its globals keep their values from launch to launch."""
+
+    def __init__(self, body: ir.Module, registry: Registry) -> None:
+        from tilery.verifier import verify
+
+        verify(body, registry)
+        self.body = body
+        self.registry = registry
+
+    @property
+    def entries(self) -> list[str]:
+        """The names of the kernels."""
+        return list(self.body.symbols(ir.ENTRY))
+
+    def __str__(self) -> str:
+        from tilery import text
+
+        return text.render(self.body, self.registry)
+
+    def __bytes__(self) -> bytes:
+        return bytecode.write(self.body, self.registry)
+
+    def __repr__(self) -> str:
+        return f"<tilery.Module with entries {self.entries}>"
+
+
+@cache
+def default_registry() -> Registry:
+    """The built-in op families and every installed plugin."""
+    return Registry(
+        [*((f"tilery.ops.{family.name}", family) for family in ops.FAMILIES), *installed_plugins()]
+    )
+
+
+def load(source: Source, *, plugins: Iterable[object] = ()) -> Module:
+    """Read and verify bytecode (bytes), text (str), or a file of either (a path).
+
+    `plugins` are used besides the installed ones.
+    """
+    registry = default_registry().extended(plugins)
+    if isinstance(source, os.PathLike):
+        return load_file_contents(_read(source), os.fspath(source), registry)
+    if isinstance(source, str):
+        _check_size(len(source))
+        return _load_text(source, "<text>", registry)
+    if isinstance(source, bytes | bytearray | memoryview):
+        _check_size(len(source))
+        return Module(bytecode.read(bytes(source), registry), registry)
+    raise InvalidProgram(f"a program is bytes, a str or a path, not {type(source).__name__}")
+
+
+def load_file_contents(data: bytes, name: str, registry: Registry) -> Module:
+    """Load bytecode or text, told apart by the magic number."""
+    _check_size(len(data))
+    if data[:1] == bytecode.MAGIC[:1]:
+        return Module(bytecode.read(data, registry), registry)
+    return _load_text(data, name, registry)
+
+
+def _load_text(source: str | bytes, name: str, registry: Registry) -> Module:
+    from tilery import text  # Lark is slow to import, and the cuTile backend never needs it
+
+    return Module(text.parse(source, name, registry), registry)
+
+
+def _read(path: os.PathLike[str]) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InvalidProgram(f"cannot read {os.fspath(path)}: {error.strerror}") from error
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InvalidProgram(f"the program exceeds the file size limit of {MAX_FILE_BYTES >> 20} MiB")

@@ -1,0 +1,27 @@
+"""The ways to pass an array."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(slots=True)
+class Tensor:
+    """One argument that expands to a pointer, then the array's extents, then its strides in elements."""
+
+    array: Any
+
+
+@dataclass(slots=True)
+class Buffer:
+    """One pointer argument, for front ends that know more than a bare array says.
+
+    `name` is what reports call it. `reaches` are arrays whose host addresses the kernel may find in this
+    one and follow with `int_to_ptr`, as it does for a list of arrays.
+    """
+
+    array: Any
+    name: str | None = None
+    reaches: Sequence[Buffer] = ()
