@@ -3,10 +3,30 @@
 Public are the names here, those of `tilery.plugin`, and what the manual lists. All else is internal.
 """
 
-from tilery.errors import Error, InvalidLaunch, InvalidProgram, KernelFault, PluginError, Unsupported
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from tilery.version import __version__
 
 __all__ = [
     "Error", "InvalidLaunch", "InvalidProgram", "KernelFault", "Module", "PluginError", "Tensor",
     "Unsupported", "__version__", "launch", "load",
 ]  # fmt: skip
+
+if TYPE_CHECKING:
+    from tilery.errors import Error, InvalidLaunch, InvalidProgram, KernelFault, PluginError, Unsupported
+    from tilery.launching import launch
+    from tilery.program import Module, load
+    from tilery.runtime.buffers import Tensor
+else:
+    # Every pytest run imports this package for its plugin, and must not pay for NumPy.
+    _HOMES = {"launch": "launching", "load": "program", "Module": "program", "Tensor": "runtime.buffers"}
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'tilery' has no attribute '{name}'")
+        globals()[name] = getattr(import_module(f"tilery.{_HOMES.get(name, 'errors')}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,1 @@
+"""Arguments, memory, planning and the scheduling of blocks."""
