@@ -1,0 +1,1 @@
+"""`ir.Module` to bytecode."""
