@@ -26,7 +26,7 @@ class NumberType:
         return self.name[0] != "i"
 
     def __str__(self) -> str:
-        return self.name
+        return "fnv8E5M3FNU" if self is F8E5M3FNU else self.name
 
     def __reduce__(self) -> str:
         return self.name.upper()
@@ -55,7 +55,7 @@ NUMBER_TYPES = {number.name: number for number in INTEGER_TYPES + FLOAT_TYPES}
 
 # Both are in the order of their bytecode encodings.
 PADDING_VALUES = ("zero", "neg_zero", "nan", "pos_inf", "neg_inf")
-POINTER_ATTRIBUTES = ("default", "unicast", "multicast")
+POINTER_ATTRIBUTES = ("none", "unicast", "multicast")
 
 
 def value_bits(number: NumberType) -> int:
@@ -73,7 +73,8 @@ class PointerType:
     is_float: ClassVar[bool] = False
 
     def __str__(self) -> str:
-        return f"ptr<{self.pointee}{_pointer_attribute(self.attribute)}>"
+        attribute = f", <{self.attribute}>" if self.attribute else ""
+        return f"ptr<{self.pointee}{attribute}>"
 
 
 ElementType: TypeAlias = NumberType | PointerType
@@ -121,7 +122,8 @@ class TensorViewType:
     def __str__(self) -> str:
         strides = f", strides=[{_join(self.strides, ',')}]" if self.shape or self.strides else ""
         shape = _join((*self.shape, self.element), "x")
-        return f"tensor_view<{shape}{strides}{_pointer_attribute(self.attribute)}>"
+        attribute = f", #cuda_tile.ptr_attr<{self.attribute}>" if self.attribute else ""
+        return f"tensor_view<{shape}{strides}{attribute}>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,7 +174,3 @@ Type: TypeAlias = (
 
 def _join(items: Iterable[object], separator: str) -> str:
     return separator.join("?" if item is None else str(item) for item in items)
-
-
-def _pointer_attribute(attribute: str | None) -> str:
-    return "" if attribute is None else f", #cuda_tile.ptr_attr<{attribute}>"
