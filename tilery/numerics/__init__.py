@@ -1,1 +1,36 @@
-"""Formats and rounding on bare arrays."""
+"""Formats, rounding and arithmetic on bare arrays, with the card's results."""
+
+from tilery.numerics.floats import (
+    absolute,
+    add,
+    divide,
+    extreme,
+    fma,
+    multiply,
+    nearest,
+    negate,
+    precise,
+    reduce_extreme,
+    sqrt,
+    subtract,
+)
+from tilery.numerics.formats import FORMATS, bits_of
+from tilery.numerics.integers import (
+    divide_integers,
+    integer_range,
+    interpret,
+    multiply_high,
+    pack_bytes,
+    to_integer,
+    unpack_bytes,
+    wrap,
+)
+from tilery.numerics.rounding import compact, convert, flush_subnormals, from_integer, widen
+from tilery.numerics.special import erf, erfc
+
+__all__ = [
+    "FORMATS", "absolute", "add", "bits_of", "compact", "convert", "divide", "divide_integers", "erf", "erfc",
+    "extreme", "flush_subnormals", "fma", "from_integer", "integer_range", "interpret", "multiply",
+    "multiply_high", "nearest", "negate", "pack_bytes", "precise", "reduce_extreme", "sqrt", "subtract",
+    "to_integer", "unpack_bytes", "widen", "wrap",
+]  # fmt: skip

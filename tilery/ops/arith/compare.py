@@ -1,0 +1,91 @@
+"""Comparison and selection."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tilery.ops.arith.family import family
+from tilery.ops.common import SIGNEDNESS, is_signed
+from tilery.plugin import (
+    BOOL_TILE,
+    FLOAT_TILE,
+    INT_TILE,
+    TILE,
+    Array,
+    Attribute,
+    Context,
+    Enum,
+    Op,
+    Operand,
+    Result,
+    Run,
+    numerics,
+)
+
+COMPARISONS: dict[str, np.ufunc] = {
+    "equal": np.equal,
+    "not_equal": np.not_equal,
+    "less_than": np.less,
+    "less_than_or_equal": np.less_equal,
+    "greater_than": np.greater,
+    "greater_than_or_equal": np.greater_equal,
+}
+PREDICATE = Attribute("comparison_predicate", Enum("comparison_predicate", tuple(COMPARISONS)))
+ORDERING = Attribute("comparison_ordering", Enum("comparison_ordering", ("unordered", "ordered")))
+
+
+@family.op(
+    "cmpf",
+    [
+        PREDICATE,
+        ORDERING,
+        Operand("lhs", FLOAT_TILE),
+        Operand("rhs", FLOAT_TILE),
+        Result("result", BOOL_TILE),
+    ],
+    opcode=14,
+    syntax="$comparison_predicate $comparison_ordering $lhs, $rhs : type($lhs) -> type($result)",
+    elementwise=True,
+)
+def cmpf(op: Op) -> Run:
+    """Compare floats. With a NaN, an ordered comparison is false and an unordered one true."""
+    compare = COMPARISONS[op.attributes["comparison_predicate"]]
+    with_nan = op.attributes["comparison_ordering"] == "unordered"
+
+    def run(context: Context, lhs: Array, rhs: Array) -> Array:
+        lhs, rhs = numerics.widen(lhs), numerics.widen(rhs)
+        if with_nan == (compare is np.not_equal):  # as NumPy has it
+            return compare(lhs, rhs)
+        return np.where(np.isnan(lhs) | np.isnan(rhs), with_nan, compare(lhs, rhs))
+
+    return run
+
+
+@family.op(
+    "cmpi",
+    [PREDICATE, SIGNEDNESS, Operand("lhs", INT_TILE), Operand("rhs", INT_TILE), Result("result", BOOL_TILE)],
+    opcode=15,
+    syntax="$comparison_predicate $lhs, $rhs, $signedness : type($lhs) -> type($result)",
+    elementwise=True,
+)
+def cmpi(op: Op) -> Run:
+    """Compare integers."""
+    compare, signed = COMPARISONS[op.attributes["comparison_predicate"]], is_signed(op)
+    return lambda context, lhs, rhs: compare(numerics.interpret(lhs, signed), numerics.interpret(rhs, signed))
+
+
+@family.op(
+    "select",
+    [
+        Operand("cond", BOOL_TILE),
+        Operand("val_if_true", TILE),
+        Operand("val_if_false", TILE),
+        Result("result", TILE),
+    ],
+    opcode=95,
+    syntax="$cond, $val_if_true, $val_if_false : type($cond), type($result)",
+    elementwise=True,
+)
+def select(op: Op) -> Run:
+    """Choose each element from one of two tiles."""
+    return lambda context, cond, if_true, if_false: np.where(cond, if_true, if_false)

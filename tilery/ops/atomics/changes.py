@@ -1,0 +1,70 @@
+"""What each kind of atomic does to memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from tilery.ops.atomics.sequence import in_sequence
+from tilery.plugin import Array, Change, numerics
+
+_UFUNCS: dict[str, np.ufunc] = {
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
+    "add": np.add,
+    "addf": np.add,
+    "max": np.maximum,
+    "min": np.minimum,
+    "umax": np.maximum,
+    "umin": np.minimum,
+}
+
+
+def modification(mode: str, is_float: bool, wants_old: bool) -> Change:
+    if mode == "xchg":
+        return exchange
+    if is_float and mode in ("max", "min"):
+        return partial(
+            in_sequence, combine=partial(numerics.extreme, largest=mode == "max", propagate_nan=False)
+        )
+    ufunc = _UFUNCS[mode]
+
+    def change(cells: Array, indices: Array, operands: Sequence[Array]) -> Array | None:
+        [values] = operands
+        if cells.dtype == np.float32 and (_has_tiny(values) or _has_tiny(cells[indices])):
+            return in_sequence(cells, indices, operands, _add_flushing)
+        dtype = cells.dtype
+        if mode in ("umax", "umin"):
+            cells, values = numerics.bits_of(cells), numerics.bits_of(values)
+        if not wants_old:
+            ufunc.at(cells, indices, values)
+            return None
+        running = partial(ufunc.accumulate, dtype=cells.dtype)
+        return in_sequence(cells, indices, [values], ufunc, running).view(dtype)
+
+    return change
+
+
+def exchange(cells: Array, indices: Array, operands: Sequence[Array]) -> Array:
+    return in_sequence(cells, indices, operands, lambda old, new: new, lambda values: values)
+
+
+def compare_and_swap(cells: Array, indices: Array, operands: Sequence[Array]) -> Array:
+    def swap(old: Array, expected: Array, new: Array) -> Array:
+        return np.where(numerics.bits_of(old) == numerics.bits_of(expected), new, old)
+
+    return in_sequence(cells, indices, operands, swap)
+
+
+def _has_tiny(values: Array) -> bool:
+    """Whether sums of these can be subnormal."""
+    return bool(((np.abs(values) < 2.0**-100) & (values != 0)).any())
+
+
+def _add_flushing(a: Array, b: Array) -> Array:
+    """The card's atomic f32 addition flushes subnormals."""
+    flush = numerics.flush_subnormals
+    return flush(flush(a) + flush(b))

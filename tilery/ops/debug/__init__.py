@@ -1,0 +1,110 @@
+"""Printing, assertions and assumptions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tilery.ops.debug.printf import parse_format
+from tilery.plugin import (
+    BOOL_TILE,
+    TILE,
+    TOKEN,
+    Array,
+    Attribute,
+    Context,
+    Effects,
+    Family,
+    Kind,
+    Op,
+    Operand,
+    Result,
+    Run,
+    forward,
+)
+
+family = Family("debug", batched=True)
+
+
+def by_block(context: Context, tile: Array, shape: Sequence[int]) -> Array:
+    """The tile with one batch axis that has an entry for every block."""
+    return np.broadcast_to(tile, (*context.batch, *shape)).reshape(-1, *shape)
+
+
+@family.op(
+    "print_tko",
+    [
+        Attribute("str", Kind.STRING),
+        Operand("args", TILE, variadic=True),
+        Operand("token", TOKEN, optional=True, since=(13, 2)),
+        Result("result_token", TOKEN, since=(13, 2)),
+    ],
+    opcode=85,
+    aliases=["print"],
+    syntax="$str (, $args)? (token=$token)? (: type($args))? -> type($result_token)",
+    effects=Effects.SERIAL,
+)
+def print_tko(op: Op) -> Run:
+    """Print tiles through a C format string."""
+    literals, directives = parse_format(op.attributes["str"])
+    shapes = [argument.tile.shape for argument in op.variadic("args")]
+
+    def run(context: Context, args: tuple[Array, ...], token: None) -> None:
+        columns = [by_block(context, tile, shape) for tile, shape in zip(args, shapes)]
+        texts = []
+        for block in range(int(np.prod(context.batch))):
+            fields = (
+                directive.tile(column[block : block + 1]) for directive, column in zip(directives, columns)
+            )
+            texts.append(
+                literals[0] + "".join(field + literal for field, literal in zip(fields, literals[1:]))
+            )
+        context.print(texts)
+
+    return run
+
+
+@family.op(
+    "assert",
+    [Operand("condition", BOOL_TILE), Attribute("message", Kind.STRING)],
+    opcode=5,
+    syntax="$condition, $message : type($condition)",
+    effects=Effects.MAY_FAULT,
+)
+def assert_(op: Op) -> Run:
+    """Print a line for each false element, and then fault."""
+    shape, message = op.operand("condition").tile.shape, op.attributes["message"]
+    place = f"{op.location}: " if op.location else ""
+
+    def run(context: Context, condition: Array) -> None:
+        if condition.all():
+            return
+        false = ~by_block(context, condition, shape)
+        blocks = np.stack([by_block(context, ids, ()) for ids in context.block_ids], axis=1).tolist()
+        context.print(
+            [
+                "".join(
+                    f"{place}tile block: {block}, position: {at}: {message}\n"
+                    for at in np.argwhere(tile).tolist()
+                )
+                for block, tile in zip(blocks, false)
+            ]
+        )
+        failed = false.reshape(*context.batch, -1).any(axis=-1)
+        raise context.fault("assertion", message or "assertion failed", failed)
+
+    return run
+
+
+@family.op(
+    "assume",
+    [Operand("value"), Attribute("predicate", Kind.PREDICATE), Result("result")],
+    opcode=6,
+    syntax="$predicate, $value : shared_type($result $value)",
+    effects=Effects.PURE,
+    elementwise=True,
+)
+def assume(op: Op) -> Run:
+    """Promise the compiler something about a value. Checked mode holds the kernel to it."""
+    return forward

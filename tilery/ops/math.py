@@ -1,0 +1,86 @@
+"""Transcendental functions. IEEE does not fix their bits; these are within a few ulp of the card's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tilery.ops.common import FLUSH_TO_ZERO, declare_elementwise, float_run, rounding
+from tilery.plugin import (
+    FLOAT_TILE,
+    INT_TILE,
+    Array,
+    Attribute,
+    Context,
+    Effects,
+    Family,
+    Op,
+    Operand,
+    Result,
+    Run,
+    numerics,
+)
+
+family = Family("math", effects=Effects.PURE, batched=True)
+
+
+def math_op(
+    name: str,
+    opcode: int,
+    function: Callable[..., Array],
+    summary: str,
+    attributes: Sequence[Attribute] = (),
+    operands: str = "source",
+    evaluate: Callable[..., Array] = numerics.precise,
+    **options: Any,
+) -> None:
+    execute = partial(float_run, function=partial(evaluate, function))
+    declare_elementwise(
+        family, name, opcode, operands, FLOAT_TILE, attributes, execute=execute, summary=summary, **options
+    )
+
+
+# Softmax lives on these two, and NumPy's f32 versions are good enough.
+math_op(
+    "exp", 23, np.exp, "e to a power.", [rounding("full", "approx", since=(13, 3))], evaluate=numerics.nearest
+)
+math_op("exp2", 24, np.exp2, "2 to a power.", [FLUSH_TO_ZERO], evaluate=numerics.nearest)
+
+math_op("log", 63, np.log, "Natural logarithm.")
+math_op("log2", 64, np.log2, "Logarithm to base 2.")
+math_op("rsqrt", 93, lambda x: 1 / np.sqrt(x), "Reciprocal square root.", [FLUSH_TO_ZERO])
+math_op("sin", 98, np.sin, "Sine.")
+math_op("cos", 18, np.cos, "Cosine.")
+math_op("tan", 105, np.tan, "Tangent.")
+math_op("sinh", 99, np.sinh, "Hyperbolic sine.")
+math_op("cosh", 19, np.cosh, "Hyperbolic cosine.")
+math_op("tanh", 106, np.tanh, "Hyperbolic tangent.", [rounding("full", "approx", since=(13, 2))])
+math_op("erf", 126, numerics.erf, "Error function.", since=(13, 5))
+math_op("erfc", 127, numerics.erfc, "Complementary error function.", since=(13, 5))
+math_op("atan2", 110, np.arctan2, "Arc tangent of x / y, in its quadrant.", operands="x y", since=(13, 2))
+math_op("fpowf", 84, np.power, "Power with a float exponent.", operands="source exponent", aliases=["pow"])
+
+
+@family.op(
+    "fpowi",
+    [Operand("source", FLOAT_TILE), Operand("exponent", INT_TILE), Result("result", FLOAT_TILE)],
+    opcode=121,
+    since=(13, 4),
+    syntax="$source, $exponent : shared_type($result $source), type($exponent)",
+    elementwise=True,
+)
+def fpowi(op: Op) -> Run:
+    """Power with a signed integer exponent."""
+
+    def run(context: Context, source: Array, exponent: Array) -> Array:
+        exponent = numerics.interpret(exponent, signed=True)
+
+        def power(base: Array) -> Array:  # a huge exponent loses its parity on the way to f64
+            return np.copysign(np.power(np.abs(base), exponent), np.where(exponent & 1, base, 1))
+
+        return numerics.precise(power, source)
+
+    return run

@@ -1,0 +1,104 @@
+"""Pointer arithmetic, and loads and stores through tiles of pointers."""
+
+from __future__ import annotations
+
+from typing import cast
+
+import numpy as np
+
+from tilery.ops.common import HINTS, INPUT_TOKEN, OPTIONAL_SCOPE, RESULT_TOKEN, ordering, semantics
+from tilery.ops.memory.family import family, reads, writes
+from tilery.plugin import (
+    BOOL_TILE,
+    INT_TILE,
+    POINTER_TILE,
+    TILE,
+    Array,
+    Context,
+    Lanes,
+    Op,
+    Operand,
+    Result,
+    Run,
+    ir,
+    numerics,
+)
+
+MASK = Operand("mask", BOOL_TILE, optional=True)
+ORDER = "$memory_ordering_semantics ($memory_scope)?"
+TOKEN_AND_HINTS = "(token=$token)? (optimization_hints = $optimization_hints)?"
+
+
+@family.op(
+    "offset",
+    [Operand("ptr", POINTER_TILE), Operand("offset", INT_TILE), Result("result", POINTER_TILE)],
+    opcode=81,
+    syntax="$ptr, $offset : type($ptr), type($offset) -> type($result)",
+    elementwise=True,
+)
+def offset(op: Op) -> Run:
+    """Advance pointers by a signed number of elements."""
+    bits = cast(ir.PointerType, op.results[0].tile.element).pointee.bits
+
+    def run(context: Context, pointers: Array, elements: Array) -> Array:
+        elements = numerics.interpret(elements, signed=True)
+        return pointers + (elements >> 1 if bits == 4 else np.multiply(elements, bits // 8, dtype=np.int64))
+
+    return run
+
+
+@family.op(
+    "load_ptr_tko",
+    [
+        ordering("weak", "relaxed", "acquire"),
+        OPTIONAL_SCOPE,
+        HINTS,
+        Operand("source", POINTER_TILE),
+        MASK,
+        Operand("paddingValue", TILE, optional=True),
+        INPUT_TOKEN,
+        Result("result", TILE),
+        RESULT_TOKEN,
+    ],
+    opcode=61,
+    syntax=f"{ORDER} $source (, $mask)? (, $paddingValue)? {TOKEN_AND_HINTS} "
+    ": type($source) (, type($mask))? (, type($paddingValue))? -> type($result), type($result_token)",
+    effects=reads,
+)
+def load_ptr_tko(op: Op) -> Run:
+    """Gather. Masked elements are the padding value, or undefined without one."""
+    tile, (order, scope) = op.results[0].tile, semantics(op)
+
+    def run(
+        context: Context, source: Array, mask: Array | None, padding: Array | None, token: None
+    ) -> tuple[Array, None]:
+        return context.load(Lanes(tile.element, tile.shape, source, mask), padding, order, scope), None
+
+    return run
+
+
+@family.op(
+    "store_ptr_tko",
+    [
+        ordering("weak", "relaxed", "release"),
+        OPTIONAL_SCOPE,
+        HINTS,
+        Operand("destination", POINTER_TILE),
+        Operand("value", TILE),
+        MASK,
+        INPUT_TOKEN,
+        RESULT_TOKEN,
+    ],
+    opcode=101,
+    syntax=f"{ORDER} $destination, $value (, $mask)? {TOKEN_AND_HINTS} "
+    ": type($destination), type($value) (, type($mask))? -> type($result_token)",
+    effects=writes,
+)
+def store_ptr_tko(op: Op) -> Run:
+    """Scatter."""
+    tile, (order, scope) = op.operand("value").tile, semantics(op)
+
+    def run(context: Context, destination: Array, value: Array, mask: Array | None, token: None) -> None:
+        context.store(Lanes(tile.element, tile.shape, destination, mask), value, order, scope)
+
+    return run

@@ -1,0 +1,156 @@
+"""Loads and stores through views. The multimem ops act on a group of one device."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from tilery.ops.common import HINTS, INPUT_TOKEN, OPTIONAL_SCOPE, RESULT_TOKEN, ordering, semantics
+from tilery.ops.memory.family import family, reads, writes
+from tilery.ops.memory.views import Tensor, Tiling
+from tilery.plugin import (
+    INT_TILE,
+    TILE,
+    TILE_VIEW,
+    Array,
+    Attribute,
+    Context,
+    Enum,
+    Kind,
+    Op,
+    Operand,
+    Result,
+    Run,
+    ir,
+)
+
+VIEW, INDEX = Operand("view", TILE_VIEW), Operand("index", INT_TILE, variadic=True)
+REDUCTION = Attribute(
+    "reduction", Enum("reduction", ("add", "min", "max", "and", "or", "xor", "umin", "umax"))
+)
+LOAD_ORDER, STORE_ORDER = ordering("weak", "relaxed", "acquire"), ordering("weak", "relaxed", "release")
+
+ORDER = "$memory_ordering_semantics ($memory_scope)?"
+TOKEN_AND_BOUNDS = "(token = $token)? (inbounds = $inbounds)?"
+HINTS_SYNTAX = "(optimization_hints = $optimization_hints)?"
+VIEW_TYPES = "type($view) (, shared_type($index))?"
+
+PADDING = {"zero": 0.0, "neg_zero": -0.0, "nan": math.nan, "pos_inf": math.inf, "neg_inf": -math.inf}
+
+
+def inbounds(since: tuple[int, int]) -> Attribute:
+    """A promise for each axis that the tile does not overhang. Empty means none."""
+    return Attribute("inbounds", Kind.BOOLS, (), since=since)
+
+
+def padding_of(view: ir.TileViewType) -> Array | None:
+    if view.padding_value is None:
+        return None
+    dtype = view.tensor.element.dtype
+    if view.padding_value == "zero":
+        return np.zeros((), dtype)
+    return np.array(PADDING[view.padding_value]).astype(dtype)
+
+
+def load(op: Op) -> Run:
+    tiling, (order, scope) = Tiling(op), semantics(op)
+    padding = padding_of(tiling.type)
+
+    def run(context: Context, view: Tensor, index: tuple[Array, ...], token: None) -> tuple[Array, None]:
+        return context.load(tiling.place(view, index), padding, order, scope), None
+
+    return run
+
+
+def store(op: Op) -> Run:
+    tiling, (order, scope) = Tiling(op), semantics(op)
+
+    def run(context: Context, tile: Array, view: Tensor, index: tuple[Array, ...], token: None) -> None:
+        context.store(tiling.place(view, index), tile, order, scope)
+
+    return run
+
+
+def multimem_store(op: Op) -> Run:
+    run = store(op)
+    return lambda context, view, tile, index, token: run(context, tile, view, index, token)
+
+
+family.declare(
+    "load_view_tko",
+    [
+        LOAD_ORDER,
+        OPTIONAL_SCOPE,
+        HINTS,
+        inbounds((13, 4)),
+        VIEW,
+        INDEX,
+        INPUT_TOKEN,
+        Result("tile", TILE),
+        RESULT_TOKEN,
+    ],
+    opcode=62,
+    syntax=f"{ORDER} $view[$index] {TOKEN_AND_BOUNDS} {HINTS_SYNTAX} : {VIEW_TYPES} -> type($tile), type($result_token)",
+    effects=reads,
+    execute=load,
+    summary="Load a tile. What overhangs is the view's padding value, or undefined without one.",
+)
+family.declare(
+    "store_view_tko",
+    [
+        STORE_ORDER,
+        OPTIONAL_SCOPE,
+        HINTS,
+        inbounds((13, 4)),
+        Operand("tile", TILE),
+        VIEW,
+        INDEX,
+        INPUT_TOKEN,
+        RESULT_TOKEN,
+    ],
+    opcode=102,
+    syntax=f"{ORDER} $tile, $view[$index] {TOKEN_AND_BOUNDS} {HINTS_SYNTAX} : type($tile), {VIEW_TYPES} -> type($result_token)",
+    effects=writes,
+    execute=store,
+    summary="Store a tile, except what overhangs.",
+)
+family.declare(
+    "multimem_load_reduce_view_tko",
+    [
+        LOAD_ORDER,
+        OPTIONAL_SCOPE,
+        REDUCTION,
+        inbounds((13, 5)),
+        VIEW,
+        INDEX,
+        INPUT_TOKEN,
+        Result("reduced_values", TILE),
+        RESULT_TOKEN,
+    ],
+    opcode=123,
+    since=(13, 5),
+    syntax=f"{ORDER} $reduction $view[$index] {TOKEN_AND_BOUNDS} : {VIEW_TYPES} -> type($reduced_values), type($result_token)",
+    effects=reads,
+    execute=load,
+    summary="Load a tile reduced over the devices of a group.",
+)
+family.declare(
+    "multimem_store_view_tko",
+    [
+        STORE_ORDER,
+        OPTIONAL_SCOPE,
+        inbounds((13, 5)),
+        VIEW,
+        Operand("tile", TILE),
+        INDEX,
+        INPUT_TOKEN,
+        RESULT_TOKEN,
+    ],
+    opcode=125,
+    since=(13, 5),
+    syntax=f"{ORDER} $tile, $view[$index] {TOKEN_AND_BOUNDS} : type($tile), {VIEW_TYPES} -> type($result_token)",
+    effects=writes,
+    execute=multimem_store,
+    summary="Store a tile on every device of a group.",
+)

@@ -1,0 +1,147 @@
+"""Making views and asking about them. At run time every view is a `Tensor`; its tiling is in its type."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+
+from tilery.ops.common import index_of
+from tilery.ops.memory.family import family
+from tilery.plugin import (
+    INT_SCALAR,
+    POINTER_SCALAR,
+    TENSOR_VIEW,
+    TILE_VIEW,
+    Array,
+    Box,
+    Constraint,
+    Context,
+    Op,
+    Operand,
+    Place,
+    Result,
+    Run,
+    axis_range,
+    forward,
+    indexed_lanes,
+    ir,
+    numerics,
+    per_block,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Tensor:
+    """A pointer, and an extent and a stride in elements for each axis: all int64 scalars."""
+
+    base: Array
+    extents: tuple[Array, ...]
+    strides: tuple[Array, ...]
+
+    def map_blocks(self, change: Callable[[Array], Array]) -> Tensor:
+        return Tensor(change(self.base), tuple(map(change, self.extents)), tuple(map(change, self.strides)))
+
+
+class Tiling:
+    """Where the tiles of the view in one of an op's operands lie."""
+
+    def __init__(self, op: Op, operand: str = "view") -> None:
+        self.type = cast(ir.TileViewType, op.operand(operand).type)
+        # A gather/scatter view counts its dense indices in elements.
+        is_sparse = self.type.sparse_dim is not None
+        self.steps = (
+            (1,) * len(self.type.tile_shape)
+            if is_sparse
+            else self.type.traversal_strides or self.type.tile_shape
+        )
+
+    def place(self, tensor: Tensor, indices: Sequence[Array]) -> Place:
+        view = self.type
+        element, shape = view.tensor.element, view.tile_shape
+        extents = tuple([tensor.extents[axis] for axis in view.dim_map])
+        strides = tuple([tensor.strides[axis] for axis in view.dim_map])
+        if view.sparse_dim is None:
+            starts = tuple([index_of(index) * step for index, step in zip(indices, self.steps)])
+            return Box(element, shape, tensor.base, starts, extents, strides)
+        positions = [self._gathered(axis, index) for axis, index in enumerate(indices)]
+        return indexed_lanes(element, shape, tensor.base, positions, extents, strides)
+
+    def _gathered(self, axis: int, index: Array) -> Array:
+        shape = self.type.tile_shape
+        index = numerics.interpret(index, signed=True).astype(np.int64)
+        if axis != self.type.sparse_dim:
+            return per_block(index, len(shape)) + axis_range(shape, axis)
+        return index.reshape(index.shape[:-1] + tuple(n if i == axis else 1 for i, n in enumerate(shape)))
+
+
+@family.op(
+    "make_tensor_view",
+    [
+        Operand("base", POINTER_SCALAR),
+        Operand("dynamicShape", INT_SCALAR, variadic=True),
+        Operand("dynamicStrides", INT_SCALAR, variadic=True),
+        Result("result", TENSOR_VIEW),
+    ],
+    opcode=67,
+    syntax="$base",
+)
+def make_tensor_view(op: Op) -> Run:
+    """A strided array at a pointer."""
+    view = cast(ir.TensorViewType, op.results[0].type)
+
+    def sizes(static: tuple[int | None, ...], dynamic: tuple[Array, ...]) -> tuple[Array, ...]:
+        given = iter(dynamic)
+        return tuple(
+            [index_of(next(given)) if size is None else np.array([size], np.int64) for size in static]
+        )
+
+    return lambda context, base, shape, strides: Tensor(
+        base, sizes(view.shape, shape), sizes(view.strides, strides)
+    )
+
+
+def tile_view_maker(kind: str, opcode: int, since: tuple[int, int], summary: str) -> None:
+    made = Constraint(f"a {kind}", lambda t: isinstance(t, ir.TileViewType) and t.kind == kind)
+    family.declare(
+        f"make_{kind}",
+        [Operand("tensor_view", TENSOR_VIEW), Result("result", made)],
+        opcode=opcode,
+        since=since,
+        syntax="$tensor_view : type($result)",
+        execute=lambda op: forward,
+        summary=summary,
+    )
+
+
+tile_view_maker("partition_view", 66, (13, 1), "Cut a tensor into adjacent tiles.")
+tile_view_maker("strided_view", 116, (13, 3), "Cut a tensor into tiles that overlap or leave gaps.")
+tile_view_maker("gather_scatter_view", 115, (13, 3), "Make tiles from chosen rows of a tensor.")
+
+SIZES = Result("result", INT_SCALAR, variadic=True)
+SIZES_SYNTAX = "$src : type($src) -> shared_type($result)"
+
+
+def as_results(op: Op, sizes: Sequence[Array]) -> tuple[Array, ...]:
+    return tuple(numerics.wrap(size, result.tile.dtype) for size, result in zip(sizes, op.results))
+
+
+@family.op("get_tensor_shape", [Operand("src", TENSOR_VIEW), SIZES], opcode=47, syntax=SIZES_SYNTAX)
+def get_tensor_shape(op: Op) -> Run:
+    """A tensor's extents."""
+    return lambda context, tensor: as_results(op, tensor.extents)
+
+
+@family.op("get_index_space_shape", [Operand("src", TILE_VIEW), SIZES], opcode=45, syntax=SIZES_SYNTAX)
+def get_index_space_shape(op: Op) -> Run:
+    """How many tiles a view has along each axis."""
+    tiling = Tiling(op, "src")
+
+    def run(context: Context, tensor: Tensor) -> tuple[Array, ...]:
+        return as_results(
+            op, [-(-tensor.extents[axis] // step) for axis, step in zip(tiling.type.dim_map, tiling.steps)]
+        )
+
+    return run

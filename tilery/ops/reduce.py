@@ -1,0 +1,126 @@
+"""Reductions and scans. Both combine neighbours in a tree, which keeps long sums accurate, needs the body
+to be associative but not commutative, and gives the same bits however blocks are batched."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from tilery.plugin import (
+    TILE,
+    Apply,
+    Array,
+    Attribute,
+    Context,
+    Effects,
+    Exit,
+    Family,
+    Kind,
+    Op,
+    Operand,
+    Requests,
+    Result,
+    Run,
+    numerics,
+)
+
+family = Family("reduce", effects=Effects.PURE, batched=True, regions=["body"], catches=[Exit.YIELD])
+
+OPERANDS, RESULTS = Operand("operands", TILE, variadic=True), Result("results", TILE, variadic=True)
+DIM, IDENTITIES = Attribute("dim", Kind.INT), Attribute("identities", Kind.ARRAY)
+TYPES_AND_BODY = "identities=$identities : type($operands) -> type($results) $body"
+
+EVENS, ODDS = slice(0, None, 2), slice(1, None, 2)
+
+
+class Axis:
+    """The axis that an op works along."""
+
+    def __init__(self, op: Op) -> None:
+        self.rank = op.variadic("operands")[0].tile.rank
+        self.index = op.attributes["dim"] - self.rank
+        self._after = (slice(None),) * (-self.index - 1)
+
+    def key(self, part: slice) -> tuple[object, ...]:
+        return (..., part, *self._after)
+
+    def take(self, tiles: Sequence[Array], part: slice) -> list[Array]:
+        key = self.key(part)
+        return [tile[key] for tile in tiles]  # type: ignore[index]
+
+    def combine(self, earlier: Sequence[Array], later: Sequence[Array]) -> Apply:
+        """The body's arguments alternate: accumulator, element, accumulator, element."""
+        return Apply([tile for pair in zip(earlier, later) for tile in pair], self.rank)
+
+    def pair_up(self, tiles: Sequence[Array]) -> Apply:
+        return self.combine(self.take(tiles, EVENS), self.take(tiles, ODDS))
+
+
+@family.op(
+    "reduce", [OPERANDS, DIM, IDENTITIES, RESULTS], opcode=88, syntax=f"$operands dim=$dim {TYPES_AND_BODY}"
+)
+def reduce(op: Op) -> Run:
+    """Combine the elements along an axis."""
+    axis, shortcut = Axis(op), one_pass_reduction(op)
+
+    def run(context: Context, tiles: tuple[Array, ...]) -> Requests:
+        if shortcut and (result := shortcut(tiles[0], axis.index)) is not None:
+            return (result,)
+        while tiles[0].shape[axis.index] > 1:
+            tiles = yield axis.pair_up(tiles)
+        return tuple(tile.squeeze(axis.index) for tile in tiles)
+
+    return run
+
+
+def one_pass_reduction(op: Op) -> Callable[[Array, int], Array | None] | None:
+    """A float maximum or minimum does not depend on the order, and NumPy has a faster way to it."""
+    body = op.regions[0]
+    if len(body.ops) != 2 or len(body.arguments) != 2:
+        return None
+    step, end = body.ops
+    if step.name not in ("maxf", "minf") or step.attributes["flush_to_zero"]:
+        return None
+    if set(step.inputs()) != set(body.arguments) or end.inputs() != list(step.results):
+        return None
+    return partial(numerics.reduce_extreme, largest=step.name == "maxf")
+
+
+@family.op(
+    "scan",
+    [OPERANDS, DIM, Attribute("reverse", Kind.BOOL), IDENTITIES, RESULTS],
+    opcode=94,
+    syntax=f"$operands dim=$dim reverse=$reverse {TYPES_AND_BODY}",
+)
+def scan(op: Op) -> Run:
+    """Combine each element along an axis with all before it."""
+    axis, direction = Axis(op), slice(None, None, -1 if op.attributes["reverse"] else 1)
+
+    def run(context: Context, tiles: tuple[Array, ...]) -> Requests:
+        scanned = yield from prefixes(axis, axis.take(tiles, direction))
+        return tuple(axis.take(scanned, direction))
+
+    return run
+
+
+def prefixes(axis: Axis, tiles: Sequence[Array]) -> Requests:
+    """Scan the sums of pairs, which gives every odd position, and take each even one a step from there."""
+    length = tiles[0].shape[axis.index]
+    if length == 1:
+        return tiles
+    odds = yield from prefixes(axis, (yield axis.pair_up(tiles)))
+    parts = [(slice(0, 1), axis.take(tiles, slice(0, 1))), (ODDS, odds)]
+    if length > 2:
+        later_evens = slice(2, None, 2)
+        parts.append(
+            (later_evens, (yield axis.combine(axis.take(odds, slice(-1)), axis.take(tiles, later_evens))))
+        )
+    results = []
+    for i, tile in enumerate(tiles):
+        batch = np.broadcast_shapes(*(values[i].shape[: -axis.rank] for _, values in parts))
+        results.append(np.empty(batch + tile.shape[-axis.rank :], tile.dtype))
+        for positions, values in parts:
+            results[i][axis.key(positions)] = values[i]  # type: ignore[index]
+    return results
