@@ -1,0 +1,58 @@
+"""The `tilery` command. Each subcommand is imported only when it runs, so that `--help` is instant."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from tilery.cli.usage import CommandError, parse, report
+
+__all__ = ["main"]
+
+# As a shell reports a program that SIGINT or SIGPIPE ended.
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line and return its exit status."""
+    options = parse(sys.argv[1:] if argv is None else argv)
+    try:
+        module, _, function = options.handler.partition(":")
+        status: int = getattr(import_module(f"tilery.cli.{module}"), function)(options)
+        if sys.stdout is not None:
+            sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return _BROKEN_PIPE
+    except Exception as error:
+        report(_explain(error))
+        return 1
+
+
+def _explain(error: Exception) -> str:
+    from tilery.errors import Error
+
+    if isinstance(error, Error | CommandError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return f"out of memory: {error}".rstrip(": ")
+    if isinstance(error, OSError):
+        _discard_output()
+        return str(error.strerror or error)
+    if sys.flags.dev_mode:
+        raise error
+    return f"internal error: {type(error).__name__}: {error}\nFor a traceback, use `python -X dev -m tilery`."
+
+
+def _discard_output() -> None:
+    """Python flushes standard output once more on exit, and complains if that fails again."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

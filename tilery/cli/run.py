@@ -1,0 +1,83 @@
+"""`tilery run`."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+import numpy as np
+
+from tilery import ir
+from tilery.cli import files
+from tilery.cli.arguments import Argument, bind
+from tilery.cli.usage import CommandError
+from tilery.launching import launch
+from tilery.plugin import Array
+from tilery.program import Module
+
+
+def run(options: Namespace) -> int:
+    module = files.load_program(options.file)
+    entry = _entry(module, options.entry)
+    arguments = bind(options.arguments, [parameter.type for parameter in entry.regions[0].arguments])
+    _check_numbers([*options.print, *(number for number, _ in options.save)], arguments)
+    inputs = [options.file, *(argument.path for argument in arguments if argument.path)]
+    files.check_outputs([path for _, path in options.save], inputs, options.force)
+
+    prints_results = not (options.print or options.save or options.quiet)
+    arrays = {number: argument for number, argument in enumerate(arguments) if argument.is_array}
+    before = {number: _fingerprint(argument.value) for number, argument in arrays.items() if prints_results}
+    values = [argument.for_launch() for argument in arguments]
+    launch(module, options.grid, values, entry=options.entry, check=options.check)
+
+    files.write_outputs({path: _npy(arguments[number].value) for number, path in options.save})
+    for number in options.print:
+        _print(number, arguments[number], threshold=sys.maxsize)
+    for number, fingerprint in before.items():
+        if arrays[number].is_blank or _fingerprint(arrays[number].value) != fingerprint:
+            _print(number, arrays[number], threshold=None)
+    return 0
+
+
+def _entry(module: Module, name: str | None) -> ir.Op:
+    entries = module.body.symbols(ir.ENTRY)
+    if name in entries or (name is None and len(entries) == 1):
+        return entries[name or module.entries[0]]
+    if not entries:
+        raise CommandError("the module has no entry")
+    problem = "the module has several entries" if name is None else f"there is no entry '{name}'"
+    raise CommandError(f"{problem}; pass --entry with one of: {', '.join(entries)}")
+
+
+def _check_numbers(numbers: Sequence[int], arguments: Sequence[Argument]) -> None:
+    for number in numbers:
+        if not 0 <= number < len(arguments):
+            raise CommandError(f"there is no argument {number}: {len(arguments)} are given, numbered from 0")
+        if not arguments[number].is_array:
+            raise CommandError(f"argument {number} ({arguments[number].word}) is not an array")
+
+
+def _fingerprint(array: Array) -> bytes:
+    return hashlib.blake2b(array.reshape(-1).view(np.uint8).data).digest()
+
+
+def _is_foreign(array: Array) -> bool:
+    """Whether the dtype comes from `ml_dtypes`."""
+    return array.dtype.type.__module__ != "numpy"
+
+
+def _npy(array: Array) -> bytes:
+    file = io.BytesIO()
+    np.save(file, array.view(f"V{array.itemsize}") if _is_foreign(array) else array)
+    return file.getvalue()
+
+
+def _print(number: int, argument: Argument, threshold: int | None) -> None:
+    array = argument.value
+    if _is_foreign(array):
+        array = array.astype(np.int8 if array.dtype == ir.I4.dtype else np.float32)
+    print(f"argument {number} ({argument.word[:80]}):")
+    print(np.array2string(array, threshold=threshold, floatmode="unique"))

@@ -1,0 +1,190 @@
+"""What the command line accepts, its help, and how it reports errors."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import sys
+from collections.abc import Sequence
+
+from tilery.version import __version__
+
+_EXAMPLES = """\
+examples:
+  tilery run add.mlir --grid 4 a.npy b.npy 256xf32     run a kernel and print what it wrote
+  tilery dis kernel.tileirbc                           bytecode to text
+  tilery asm kernel.mlir -o kernel.tileirbc            text to bytecode
+  tilery verify *.mlir                                 check without running
+  tilery ops --family mma                              list ops
+  tilery python train.py                               run a cuTile program without a GPU
+
+`tilery COMMAND --help` says more. A FILE is text or bytecode, and `-` is standard input."""
+
+_RUN_HELP = """\
+arguments:
+  3  -0.5  0xff  true  inf    a scalar, converted to the parameter's type
+  x.npy                       an array from a NumPy file, which is only read
+  [1,2,3]  [[1,2],[3,4]]      an array of the type that the parameter points to
+  4x8xf32                     an array of zeros with this shape and element type
+  4x8xf32=1.5                 ... filled with one number
+  4xi32=1,2,3,4               ... with these numbers
+  4x8xf32=iota                ... counting from 0
+  4x8xf32=random              ... with random numbers, the same on every run
+  tensor:ARRAY                any of these arrays as pointer, extents and strides
+
+An array is one pointer. If the entry takes exactly as many parameters as `tensor:` on every array
+would give, as a cuTile kernel does, `tensor:` can be left out.
+
+Arguments are numbered from 0. Without --print or --save, the arrays that the kernel changed and those
+given by shape alone are printed.
+
+examples:
+  tilery run add.mlir --grid 4 a.npy b.npy 256xf32
+  tilery run add.mlir --grid 4 a.npy b.npy 256xf32 --save 2=sum.npy
+  tilery run scale.tileirbc --grid 2,2 --check 64x64xf16=random 0.5"""
+
+_PYTHON_HELP = """\
+Everything after --check goes to Python as it is.
+
+examples:
+  tilery python train.py --epochs 1
+  tilery python --check -m pytest tests
+  tilery python -c "import torch; print(torch.ones(2, device='cuda'))\""""
+
+_FILE_HELP = "text or bytecode, or - for standard input"
+_CHECK_HELP = "report races, undefined values and undefined behavior"
+_FORCE_HELP = "allow writing over an input file"
+
+
+class CommandError(Exception):
+    """A mistake in what the user asked for."""
+
+
+def report(message: str) -> None:
+    print(f"tilery: error: {message}", file=sys.stderr)
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """The options, with the `handler` of the command as "module:function" within this package."""
+    parser, commands = _parsers()
+    if not argv or argv[0] not in commands:
+        return parser.parse_args(argv or ["--help"])
+    command, rest = commands[argv[0]], list(argv[1:])
+    if argv[0] == "python":
+        return _parse_python(command, rest)
+    if argv[0] == "run":
+        # argparse takes `-1e3` and `-inf` for options, unless they contain a space.
+        rest = [f"{word} " if re.match(r"-([\d.]|inf$|nan$)", word) else word for word in rest]
+    return command.parse_intermixed_args(rest)
+
+
+def _parse_python(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    own = 0
+    while own < len(words) and words[own] in ("--check", "--help", "-h"):
+        own += 1
+    options = parser.parse_args(words[:own])
+    options.argv = words[own:]
+    return options
+
+
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    parser = argparse.ArgumentParser(
+        "tilery",
+        description="Run, check and convert CUDA Tile IR on a CPU.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"tilery {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, handler: str, summary: str, epilog: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=epilog,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        added.set_defaults(handler=handler)
+        return added
+
+    run = command("run", "run:run", "launch a kernel", _RUN_HELP)
+    run.add_argument("file", metavar="FILE", help=_FILE_HELP)
+    run.add_argument("arguments", metavar="ARGUMENT", nargs="*", default=[], help="see below")
+    run.add_argument("--grid", type=_grid, default=(1,), metavar="X[,Y[,Z]]", help="blocks (default: 1)")
+    run.add_argument("--entry", metavar="NAME", help="the kernel, if the module has several")
+    run.add_argument("--check", action="store_true", default=None, help=_CHECK_HELP)
+    run.add_argument(
+        "--print", type=int, action="append", default=[], metavar="N", help="print all of argument N"
+    )
+    run.add_argument(
+        "--save", type=_save, action="append", default=[], metavar="N=PATH", help="save argument N as .npy"
+    )
+    run.add_argument("--force", action="store_true", help=_FORCE_HELP)
+    run.add_argument("-q", "--quiet", action="store_true", help="print no array unless --print names it")
+
+    examples = _examples("dis kernel.tileirbc", "dis - -o kernel.mlir < kernel.tileirbc")
+    _add_conversion(command("dis", "programs:disassemble", "print a module as text", examples))
+
+    examples = _examples("asm kernel.mlir -o kernel.tileirbc", "asm kernel.mlir --target 13.2 > old.tileirbc")
+    asm = command("asm", "programs:assemble", "write a module as bytecode", examples)
+    _add_conversion(asm)
+    asm.add_argument(
+        "--target",
+        type=_version,
+        metavar="VERSION",
+        help="bytecode version, such as 13.2 (default: that of bytecode input, or else the newest)",
+    )
+
+    examples = _examples("verify kernel.mlir", "verify --quiet build/*.tileirbc")
+    verify = command("verify", "programs:verify", "check modules without running them", examples)
+    verify.add_argument("files", metavar="FILE", nargs="+", help=_FILE_HELP)
+    verify.add_argument("-q", "--quiet", action="store_true", help="report errors only")
+
+    examples = _examples("ops", "ops --family mma", "ops addf for")
+    ops = command("ops", "ops:list_ops", "list the ops, by family and plugin", examples)
+    ops.add_argument("names", metavar="OP", nargs="*", default=[], help="describe these ops in full")
+    ops.add_argument("--family", metavar="NAME", help="list only this family")
+    ops.add_argument("--plugin", metavar="NAME", help="list only this plugin's ops")
+
+    python = command(
+        "python", "processes:python", "run a Python program with a stand-in for the GPU", _PYTHON_HELP
+    )
+    python.usage = "tilery python [-h] [--check] [SCRIPT | -m MODULE | -c CODE] [ARGUMENT ...]"
+    python.add_argument("--check", action="store_true", help=_CHECK_HELP)
+
+    epilog = "Clients in other languages start this themselves, and talk to it on standard input and output."
+    command("serve", "processes:serve", "launch kernels for another process", epilog)
+    return parser, dict(commands.choices)
+
+
+def _examples(*lines: str) -> str:
+    return "\n  tilery ".join(["examples:", *lines])
+
+
+def _add_conversion(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help=_FILE_HELP)
+    parser.add_argument("-o", "--output", metavar="PATH", default="-", help="default: standard output")
+    parser.add_argument("--force", action="store_true", help=_FORCE_HELP)
+
+
+def _grid(word: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"\d+([,x] ?\d+){0,2}", word):
+        raise argparse.ArgumentTypeError(f"expected one to three counts, as in 8,4, not '{word.strip()}'")
+    return tuple(map(int, re.split("[,x]", word)))
+
+
+def _save(word: str) -> tuple[int, str]:
+    number, _, path = word.partition("=")
+    if not number.isdecimal() or not path:
+        raise argparse.ArgumentTypeError(
+            f"expected an argument's number and a path, as in 2=out.npy, not '{word}'"
+        )
+    return int(number), path
+
+
+def _version(word: str) -> tuple[int, int]:
+    if match := re.fullmatch(r"(\d+)\.(\d+)", word):
+        return int(match[1]), int(match[2])
+    raise argparse.ArgumentTypeError(f"expected a version such as 13.2, not '{word}'")
