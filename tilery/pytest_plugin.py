@@ -1,1 +1,98 @@
-"""The pytest integration."""
+"""`pytest --tilery`. Every pytest run loads this, so without the flag it imports and changes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("tilery", "cuTile kernels on the CPU")
+    group.addoption(
+        "--tilery", action="store_true", help="run cuTile kernels on the CPU, with a stand-in for the GPU"
+    )
+    group.addoption("--tilery-check", action="store_true", help="like --tilery, in checked mode")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    # A conftest.py may ask for the GPU as it is imported.
+    _start(early_config, early_config.known_args_namespace)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    # The hook above is missed when a conftest.py is what loads this plugin.
+    _start(config, config.option)
+
+
+def _start(config: pytest.Config, options: Any) -> None:
+    if not (options.tilery or options.tilery_check) or config.pluginmanager.has_plugin("tilery-launches"):
+        return
+    from tilery import device, settings
+    from tilery.errors import Error
+
+    try:
+        architecture = settings.architecture()
+    except (Error, ValueError) as error:
+        raise pytest.UsageError(str(error)) from None
+    if options.tilery_check:
+        os.environ["TILERY_CHECK"] = "1"
+    device.install()
+    config.pluginmanager.register(_Launches(config, architecture), "tilery-launches")
+
+
+class _Launches:
+    """Counts launches. Each test report carries those of its phase, as `report.tilery_launches`."""
+
+    def __init__(self, config: pytest.Config, architecture: str) -> None:
+        from tilery.device.tally import Tally
+
+        self._config = config
+        self._architecture = architecture
+        self._tally = Tally()
+        config.add_cleanup(self._tally.close)
+        self._counted = 0
+        self._launching_tests: set[str] = set()
+
+    def pytest_report_header(self) -> str:
+        from tilery import __version__
+
+        return f"tilery {__version__}: the CPU stands in for an {self._architecture} GPU"
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self) -> Generator[None, object, object]:
+        self._counted = self._tally.count()  # Launches during collection belong to no test.
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self) -> Generator[None, Any, Any]:
+        report = yield
+        before, self._counted = self._counted, self._tally.count()
+        report.tilery_launches = self._counted - before
+        return report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if getattr(report, "tilery_launches", 0):
+            self._launching_tests.add(report.nodeid)
+
+    def pytest_sessionfinish(self) -> None:
+        if (output := getattr(self._config, "workeroutput", None)) is not None:
+            output["tilery_launches"] = self._tally.count()
+            self._tally.detach()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        from tilery.device import tally
+
+        tally.add(getattr(node, "workeroutput", {}).pop("tilery_launches", 0))
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        launches, tests = self._tally.count(), len(self._launching_tests)
+        line = f"tilery ran {launches} launch{'es' * (launches != 1)} in {tests} test{'s' * (tests != 1)}"
+        if os.environ.get("TILERY_CHECK") == "1":
+            line += ", in checked mode"
+        terminalreporter.write_line(line, yellow=launches == 0)

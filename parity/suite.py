@@ -1,0 +1,204 @@
+"""Runs another project's pytest suite, unedited, under `pytest --tilery`, and judges the outcome.
+
+Only a test that launched a kernel counts as a pass. Every failure counts, also one before the launch.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+FORMAT = 1
+_RECORDER = Path(__file__).with_name("suite_recorder.py")
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    targets: Sequence[str]  # Files or folders, relative to the checkout.
+    required: float  # The share of counted tests that must pass.
+    pytest_args: Sequence[str] = ()
+    python_path: Sequence[str] = ()  # Relative to the checkout.
+    environment: Mapping[str, str] = field(default_factory=dict)
+    exclusions: Mapping[str, str] = field(default_factory=dict)  # Test id, where * is any text: reason.
+    plugins: Sequence[
+        Path
+    ] = ()  # Files of pytest hooks. They exclude a test by skipping it as "excluded: why".
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("checkout", type=Path, help="a checkout of the project")
+    parser.add_argument("targets", nargs="*", help="run only these files, relative to the checkout")
+    parser.add_argument("-k", metavar="EXPRESSION", help="run only the tests that match, as in pytest")
+    parser.add_argument("--check", action="store_true", help="run in checked mode")
+    parser.add_argument("--results", type=Path, help="keep the results in this file, one JSON line a test")
+    parser.add_argument("--jobs", type=int, default=1, help="processes to run tests in (default: 1)")
+    parser.add_argument(
+        "--timeout", type=float, default=1800, help="seconds after which a test fails (default: 1800)"
+    )
+    again = parser.add_mutually_exclusive_group()
+    again.add_argument("--resume", action="store_true", help="run the tests that have no result yet")
+    again.add_argument("--failed", action="store_true", help="run those that failed or have no result yet")
+    again.add_argument("--report", action="store_true", help="run nothing, and judge the results so far")
+    return parser
+
+
+def run(suite: Suite, options: argparse.Namespace) -> int:
+    """Run `suite` as the options of `parser` say, print the report and return the exit status."""
+    continuing = options.resume or options.failed or options.report
+    if continuing and not options.results:
+        sys.exit("--resume, --failed and --report need --results")
+    for target in options.targets or suite.targets:
+        if not (options.checkout / target.partition("::")[0]).exists():
+            sys.exit(f"{options.checkout} has no {target}: is it a checkout of {suite.name}?")
+    with tempfile.TemporaryDirectory() as scratch:
+        results = (options.results or Path(scratch, "results.jsonl")).resolve()
+        header = {"format": FORMAT, "suite": suite.name, "check": options.check}
+        if not (continuing and results.exists()):
+            results.parent.mkdir(parents=True, exist_ok=True)
+            results.write_text(json.dumps(header) + "\n")
+        elif (found := _lines(results)[0]) != header:
+            sys.exit(f"{results} is from another kind of run: {found}")
+        if not options.report:
+            _run_until_done(suite, options, results, Path(scratch))
+        return report(suite, read(results))
+
+
+def read(results: Path) -> dict[str, Record]:
+    """The latest record of each test: its `outcome`, `launches`, `seconds` and `detail`."""
+    latest = {record["id"]: record for record in _lines(results) if "id" in record}
+    return {test: record for test, record in latest.items() if record["outcome"] != "collected"}
+
+
+def _lines(results: Path) -> list[Record]:
+    # The last line may be still being written.
+    return [json.loads(line) for line in results.read_text().split("\n")[:-1]]
+
+
+def _run_until_done(suite: Suite, options: argparse.Namespace, results: Path, scratch: Path) -> None:
+    """Start pytest again after each test that takes its process down."""
+    redo = ("failed", "pending") if options.failed else ("pending",)
+    done = {test for test, record in read(results).items() if record["outcome"] not in redo}
+    while True:
+        start = len(_lines(results))
+        statuses = _run_once(suite, options, results, scratch, done)
+        latest = {record["id"]: record for record in _lines(results)[start:] if "id" in record}
+        lost = [test for test, record in latest.items() if record.get("running")]
+        if not lost:
+            break
+        with results.open("a") as file:
+            for test in lost:
+                detail = f"its process died, or it took more than {options.timeout:g} s"
+                print(
+                    json.dumps({"id": test, "outcome": "failed", "launches": 0, "detail": detail}), file=file
+                )
+        done |= {test for test, record in latest.items() if record["outcome"] != "pending"} | set(lost)
+    for job, status in enumerate(statuses):
+        if status not in (0, 1, 5):  # Passed, failed, and nothing left to run.
+            sys.exit(f"{(scratch / f'{job}.log').read_text()[-4000:]}\npytest ended with status {status}")
+
+
+def _run_once(
+    suite: Suite, options: argparse.Namespace, results: Path, scratch: Path, done: set[str]
+) -> list[int]:
+    plan = scratch / "plan.json"
+    settings = {"results": str(results), "jobs": options.jobs, "timeout": options.timeout, "done": list(done)}
+    settings |= {"exclusions": dict(suite.exclusions), "plugins": [str(path) for path in suite.plugins]}
+    plan.write_text(json.dumps(settings))
+    arguments = [
+        "--tilery-check" if options.check else "--tilery",
+        *("-p", "no:cacheprovider", "--continue-on-collection-errors", "--tb=short", "--rootdir=."),
+        *suite.pytest_args,
+        *(("-k", options.k) if options.k else ()),
+        *(options.targets or suite.targets),
+    ]
+    offset = results.stat().st_size
+    jobs = []
+    try:
+        for job in range(options.jobs):
+            with (scratch / f"{job}.log").open("w") as log:
+                command = [sys.executable, str(_RECORDER), str(plan), str(job), *arguments]
+                environment = default_environment(options.checkout, suite.python_path) | dict(
+                    suite.environment
+                )
+                jobs.append(
+                    subprocess.Popen(command, cwd=options.checkout, env=environment, stdout=log, stderr=log)
+                )
+        _show_progress(suite.name, results, offset, jobs)
+    finally:
+        for process in jobs:
+            process.kill()
+    return [process.wait() for process in jobs]
+
+
+def default_environment(checkout: Path, python_path: Sequence[str] = ()) -> dict[str, str]:
+    """Ours, less the settings that change what a kernel computes."""
+    changing = ("TILERY_ARCH", "TILERY_CHECK", "TILERY_UNDEFINED", "PYTEST_ADDOPTS")
+    environment = {name: value for name, value in os.environ.items() if name not in changing}
+    paths = [*(str((checkout / path).resolve()) for path in python_path), os.environ.get("PYTHONPATH")]
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    return environment
+
+
+def _show_progress(name: str, results: Path, offset: int, jobs: list[subprocess.Popen[bytes]]) -> None:
+    interval = 0.5 if sys.stderr.isatty() else 60
+    with results.open("rb") as file, tqdm(desc=name, total=0, unit="test", mininterval=interval) as bar:
+        file.seek(offset)
+        unread, failures, running = b"", 0, True
+        while running:
+            running = any(process.poll() is None for process in jobs)
+            *lines, unread = (unread + file.read()).split(b"\n")
+            for record in map(json.loads, lines):
+                if record["outcome"] == "pending":
+                    bar.total += not record.get("running")
+                elif "seconds" in record:
+                    failures += record["outcome"] == "failed"
+                    bar.set_postfix(failed=failures, refresh=False)
+                    bar.update()
+            time.sleep(0.2)
+
+
+def report(suite: Suite, records: Mapping[str, Record]) -> int:
+    groups: dict[str, list[Record]] = defaultdict(list)
+    for record in records.values():
+        idle = record["outcome"] == "passed" and not record["launches"]
+        groups["idle" if idle else record["outcome"]].append(record)
+    for outcome in ("excluded", "skipped"):
+        for reason, files in sorted(_by_reason(groups[outcome]).items()):
+            print(f"{outcome} {files.total()}: {reason}")
+            print("    " + ", ".join(f"{file} ({count})" for file, count in sorted(files.items())))
+    for record in groups["failed"]:
+        print(f"FAILED {record['id']}\n    {record['detail'].splitlines()[0][:200]}")
+    passed, failed = len(groups["passed"]), len(groups["failed"])
+    share = passed / max(passed + failed, 1)
+    launches = sum(record["launches"] for record in groups["passed"])
+    print(
+        f"\n{suite.name}: {passed} of {passed + failed} passed ({share:.2%}; {suite.required:.0%} required), "
+        f"with {launches} launches.\nNot counted, of {len(records)} in all: {len(groups['idle'])} passed "
+        f"without a launch, {len(groups['skipped'])} skipped, {len(groups['excluded'])} excluded."
+    )
+    if groups["pending"]:
+        print(f"{len(groups['pending'])} have not run yet: see --resume.")
+    return 0 if passed and share >= suite.required and not groups["pending"] else 1
+
+
+def _by_reason(records: list[Record]) -> dict[str, Counter[str]]:
+    reasons: dict[str, Counter[str]] = defaultdict(Counter)
+    for record in records:
+        reasons[record["detail"]][record["id"].partition("::")[0].rpartition("/")[2]] += 1
+    return reasons

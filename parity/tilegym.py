@@ -1,0 +1,21 @@
+"""Runs the cuTile op tests of a checkout of github.com/NVIDIA/TileGym, with their reference checks.
+
+Needs torch. Tests with an array of more than 4M elements are excluded.
+"""
+
+import sys
+from pathlib import Path
+
+import suite
+
+TILEGYM = suite.Suite(
+    name="TileGym",
+    targets=["tests/ops"],
+    required=0.95,
+    python_path=["src"],
+    exclusions={"*::test_perf*": "a benchmark"},
+    plugins=[Path(__file__).with_name("tilegym_sizes.py")],
+)
+
+if __name__ == "__main__":
+    sys.exit(suite.run(TILEGYM, suite.parser(__doc__).parse_args()))

@@ -1,0 +1,65 @@
+"""The `cupy` that programs import under the stand-in: NumPy, with CuPy's copies, streams and 0-d results.
+
+It is loaded by that name, so imports within it are relative.
+"""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tilery.errors import Unsupported
+
+from . import cuda, random, testing
+from ._array import array, asanyarray, asarray, ascontiguousarray, asfortranarray, asnumpy, ndarray
+from ._mirror import mirror, mirror_module
+
+__all__ = [
+    "array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "asnumpy", "cuda", "ndarray",
+    "random", "testing",
+]  # fmt: skip
+__version__ = "14.0.0+tilery"
+__getattr__ = mirror(__name__, "numpy")
+
+fft = mirror_module(f"{__name__}.fft", "numpy.fft")
+linalg = mirror_module(f"{__name__}.linalg", "numpy.linalg")
+lib = mirror_module(f"{__name__}.lib", "numpy.lib", "stride_tricks")
+
+is_available = cuda.is_available
+get_default_memory_pool = get_default_pinned_memory_pool = cuda.MemoryPool
+
+
+def get_array_module(*arrays: object) -> Any:
+    return sys.modules[__name__] if any(isinstance(array, ndarray) for array in arrays) else np
+
+
+def from_dlpack(array: Any, **options: Any) -> ndarray:
+    return np.from_dlpack(array).view(ndarray)
+
+
+def fuse(function: Any = None, **options: Any) -> Any:
+    return fuse if function is None else function
+
+
+def memoize(for_each_device: bool = False) -> Callable[[Any], Any]:
+    return functools.cache
+
+
+class _CudaC:
+    """Making one is allowed, since modules do that as they are imported."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
+        raise Unsupported("tilery runs cuTile kernels, not the CUDA C++ of a CuPy kernel")
+
+    def get_function(self, name: str) -> _CudaC:
+        return self
+
+
+ElementwiseKernel = RawKernel = RawModule = ReductionKernel = _CudaC

@@ -1,0 +1,53 @@
+"""`cupy.cuda.memory`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+
+class OutOfMemoryError(MemoryError):
+    pass
+
+
+class UnownedMemory:
+    def __init__(self, ptr: int, size: int, owner: object, device_id: int = -1) -> None:
+        self.ptr = ptr
+        self.size = size
+        self._owner = owner
+
+
+class MemoryPointer:
+    device_id = 0
+
+    def __init__(self, mem: Any, offset: int) -> None:
+        self.mem = mem
+        self.ptr: int = mem.ptr + offset
+
+    def __int__(self) -> int:
+        return self.ptr
+
+    def __add__(self, offset: int) -> MemoryPointer:
+        return MemoryPointer(self.mem, self.ptr - self.mem.ptr + offset)
+
+
+def alloc(size: int) -> MemoryPointer:
+    block = np.empty(size, np.uint8)
+    return MemoryPointer(UnownedMemory(block.ctypes.data, size, block), 0)
+
+
+class MemoryPool:
+    """Holds nothing and measures nothing."""
+
+    def __init__(self, allocator: object = None) -> None:
+        self.malloc = alloc
+
+    def used_bytes(self) -> int:
+        return 0
+
+    def free_all_blocks(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    total_bytes = free_bytes = n_free_blocks = get_limit = used_bytes
+    set_limit = free_all_blocks
