@@ -65,7 +65,7 @@ NUMBER_TAGS = {
 TYPE_TAG_SINCE: dict[int, Version] = {
     18: (13, 2), 19: (13, 3), 20: (13, 3), 21: (13, 3), 22: (13, 3), 130: (13, 4),
 }  # fmt: skip
-POINTER_ATTRIBUTE_SINCE: dict[str, Version] = {"default": (13, 4), "unicast": (13, 5), "multicast": (13, 5)}
+POINTER_ATTRIBUTE_SINCE: dict[str, Version] = dict(zip(ir.POINTER_ATTRIBUTES, [(13, 4), (13, 5), (13, 5)]))
 
 
 class AttributeTag(IntEnum):
