@@ -1,0 +1,44 @@
+import pytest
+from support.cutile_kernels import copy, copy_matrix, ct, since
+
+torch = pytest.importorskip("torch")
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int64", "uint16", "float16", "bfloat16", "float8_e5m2"])
+def test_dtypes(dtype):
+    source = torch.arange(8).to(getattr(torch, dtype))
+    target = torch.zeros_like(source)
+    ct.launch(None, (2,), copy, (source, target, 4))
+    assert target.tolist() == source.tolist()
+
+
+def test_views_of_tensors_that_require_a_gradient():
+    source = torch.nn.Parameter(torch.arange(64.0).reshape(8, 8))
+    target = torch.zeros(8, 8, requires_grad=True)
+    ct.launch(None, (1,), copy_matrix, (source.T[1:], target[:7]))
+    assert target.tolist() == [*source.T[1:].tolist(), [0] * 8]
+
+
+def test_a_tensor_can_still_be_resized():
+    target = torch.zeros(4)
+    ct.launch(None, (1,), copy, (torch.ones(4), target, 4))
+    assert target.resize_(1000)[:4].tolist() == [1] * 4
+
+
+@pytest.mark.parametrize("shape", [(0, 3), (3, 0), (0, 0)])
+def test_an_empty_tensor_has_no_address(shape):
+    @ct.kernel
+    def columns(x, out):
+        ct.scatter(out, 0, x.shape[1])
+
+    out = torch.ones(1, dtype=torch.int32)
+    ct.launch(None, (1,), columns, (torch.empty(shape), out))
+    assert out.item() == shape[1]
+
+
+@since(1, 8)
+def test_packed_float4():
+    source, target = torch.arange(8, dtype=torch.uint8), torch.zeros(8, dtype=torch.uint8)
+    packed = torch.float4_e2m1fn_x2
+    ct.launch(None, (2,), copy, (source.view(packed), target.view(packed), 4))
+    assert target.tolist() == source.tolist()

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from support.cutile_kernels import ct, increment, since
+
+from tilery.cpu import dispatch
+
+
+def search(configurations, kernel, arguments, **options):
+    return ct.tune.exhaustive_search(configurations, None, lambda _: (1,), kernel, arguments, **options)
+
+
+@pytest.mark.parametrize("options", [{}, pytest.param({"single_run_timeout_sec": 60}, marks=since(1, 5))])
+def test_each_configuration_runs_once(options):
+    x = np.zeros(8)
+    before = dispatch.launch_count()
+    result = search([2, 3, 4, 8], increment, lambda tile: (x, tile), **options)
+    assert sorted(measured.config for measured in result.successes) == [2, 4, 8]
+    assert [failure[0] for failure in result.failures] == [3]
+    assert result.best.mean_us > 0
+    assert dispatch.launch_count() - before == 3
+    assert x.tolist() == [3, 3, 2, 2, 1, 1, 1, 1]
+
+
+def test_a_configuration_that_faults_is_not_dropped_silently():
+    @ct.kernel
+    def put(x, index):
+        ct.scatter(x, index, 1.0, check_bounds=False)
+
+    with pytest.warns(UserWarning, match="out-of-bounds"):
+        result = search([1000, 0], put, lambda index: (np.zeros(4, np.float32), index))
+    assert result.best.config == 0
+
+
+@since(1, 5)
+def test_a_configuration_that_never_ends_times_out():
+    @ct.kernel
+    def count_while(x, going):
+        while going:
+            ct.atomic_add(x, 0, 1)
+
+    x = np.zeros(1, np.int32)
+    result = search([True, False], count_while, lambda going: (x, going), single_run_timeout_sec=0.1)
+    [(configuration, _, message)] = result.failures
+    assert configuration is True
+    assert "exceeded timeout" in message

@@ -1,0 +1,34 @@
+"""Changes to other packages that can be taken back."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import ExitStack
+from types import ModuleType
+
+
+class Patches:
+    """A set of changes, undone together."""
+
+    def __init__(self) -> None:
+        self._undo = ExitStack()
+
+    def set(self, owner: object, name: str, value: object) -> None:
+        self._undo.callback(setattr, owner, name, getattr(owner, name))
+        setattr(owner, name, value)
+
+    def replace_everywhere(self, name: str, original: object, replacement: object) -> None:
+        """Rebind `name` in every module that has `original` under it, as `from ... import` leaves it."""
+        _rebind(name, original, replacement)
+        self._undo.callback(_rebind, name, replacement, original)
+
+    def undo(self) -> None:
+        self._undo.close()
+
+
+def _rebind(name: str, old: object, new: object) -> None:
+    for module in list(sys.modules.values()):
+        if issubclass(type(module), ModuleType):
+            names = object.__getattribute__(module, "__dict__")  # a plain look-up wakes lazy modules
+            if names.get(name) is old:
+                names[name] = new
