@@ -23,6 +23,7 @@ def pass_on(environment: MutableMapping[str, str]) -> None:
     if STARTUP_FOLDER not in paths:
         environment["PYTHONPATH"] = os.pathsep.join([STARTUP_FOLDER, *paths])
     environment["CUDA_VISIBLE_DEVICES"] = ""
+    environment.setdefault("TRITON_INTERPRET", "1")
 
 
 @cache
@@ -35,4 +36,4 @@ def install() -> None:
     imports.after("tilery.cpu", lambda: import_module("tilery.device.launches").connect())
     imports.after("cuda.tile", lambda: import_module("tilery.cpu"))
     imports.after("torch", lambda: import_module("tilery.device.torch").install())
-    imports.after("triton.testing", lambda: import_module("tilery.device.timing").replace_triton_timers())
+    imports.after("triton", lambda: import_module("tilery.device.triton").install())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 
 
@@ -29,4 +30,6 @@ def device_array(value: object) -> np.ndarray[Any, Any] | None:
     found = getattr(value, "__cuda_array_interface__", None)
     if found is None:
         return None
-    return view(value, found["data"][0], found["shape"], found["typestr"], found.get("strides"))
+    # The interface has no name for bf16, and libraries agree on this one.
+    dtype = ml_dtypes.bfloat16 if found["typestr"] == "<V2" else found["typestr"]
+    return view(value, found["data"][0], found["shape"], dtype, found.get("strides"))

@@ -9,6 +9,7 @@ import cupy
 import numpy as np
 import pytest
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 CUDA = torch.device("cuda", 0)
 
@@ -196,6 +197,15 @@ def test_half_products_are_rounded_once():
     assert torch.mm(x, x.T, out_dtype=torch.float32).item() == 4099
 
 
+def test_attention_whichever_backend_is_asked_for():
+    x = torch.ones(1, 1, 4, 8, dtype=torch.half, device="cuda")
+    with sdpa_kernel(SDPBackend.CUDNN_ATTENTION):
+        y = torch.nn.functional.scaled_dot_product_attention(
+            x, x, 2 * x, attn_mask=torch.eye(4).bool().cuda()
+        )
+    assert y.is_cuda and y.dtype == torch.half and torch.equal(y, 2 * x)
+
+
 def test_compiled_functions_can_ask_for_the_device():
     def ones(n: int):
         return torch.ones(n, device="cuda")
@@ -210,6 +220,7 @@ def test_memory_is_shared_with_cupy_on_the_device_only():
     for shared in (torch.as_tensor(array, device="cuda"), torch.as_tensor(array), torch.from_dlpack(array)):
         assert shared.add_(1).is_cuda
     torch.tensor(array).add_(1)
-    for shared in (cupy.asarray(tensor), cupy.from_dlpack(tensor), cupy.asarray(host)):
+    for shared in (cupy.asarray(tensor), cupy.from_dlpack(torch.to_dlpack(tensor)), cupy.asarray(host)):
         shared += 1
+    assert cupy.asarray(tensor.bfloat16()).astype(float).tolist() == [2, 2]
     assert (array.tolist(), tensor.tolist(), host.tolist()) == ([3, 3], [2, 2], [0, 0])

@@ -15,12 +15,21 @@ import numpy as np
 from tilery.errors import Unsupported
 
 from . import cuda, random, testing
-from ._array import array, asanyarray, asarray, ascontiguousarray, asfortranarray, asnumpy, ndarray
+from ._array import (
+    array,
+    asanyarray,
+    asarray,
+    ascontiguousarray,
+    asfortranarray,
+    asnumpy,
+    from_dlpack,
+    ndarray,
+)
 from ._mirror import mirror, mirror_module
 
 __all__ = [
-    "array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "asnumpy", "cuda", "ndarray",
-    "random", "testing",
+    "array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "asnumpy", "cuda",
+    "from_dlpack", "ndarray", "random", "testing",
 ]  # fmt: skip
 __version__ = "14.0.0+tilery"
 __getattr__ = mirror(__name__, "numpy")
@@ -29,16 +38,13 @@ fft = mirror_module(f"{__name__}.fft", "numpy.fft")
 linalg = mirror_module(f"{__name__}.linalg", "numpy.linalg")
 lib = mirror_module(f"{__name__}.lib", "numpy.lib", "stride_tricks")
 
+fromDlpack = from_dlpack
 is_available = cuda.is_available
 get_default_memory_pool = get_default_pinned_memory_pool = cuda.MemoryPool
 
 
 def get_array_module(*arrays: object) -> Any:
     return sys.modules[__name__] if any(isinstance(array, ndarray) for array in arrays) else np
-
-
-def from_dlpack(array: Any, **options: Any) -> ndarray:
-    return np.from_dlpack(array).view(ndarray)
 
 
 def fuse(function: Any = None, **options: Any) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -98,6 +99,9 @@ class ndarray(np.ndarray[Any, Any]):
     def get(self, stream: Any = None, order: Any = "C", out: Any = None, blocking: bool = True) -> Any:
         return asnumpy(self, stream, order, out)
 
+    def toDlpack(self) -> Any:
+        return self.__dlpack__()
+
     def set(self, arr: Any, stream: Any = None) -> None:
         if self.dtype != arr.dtype:
             raise TypeError(f"{arr.dtype} array cannot be set to {self.dtype} array")
@@ -149,6 +153,16 @@ def asarray(a: Any, dtype: Any = None, order: Any = None, **options: Any) -> nda
 
 
 asanyarray = asarray
+
+
+def from_dlpack(source: Any, **options: Any) -> ndarray:
+    shared = _device_memory(source)
+    if shared is None:
+        # CuPy takes a bare capsule too. NumPy does not, and makes what comes from an old one read-only.
+        exporter = source if hasattr(source, "__dlpack__") else SimpleNamespace(__dlpack__=lambda **_: source)
+        found = np.from_dlpack(exporter)
+        shared = interfaces.view(found, found.ctypes.data, found.shape, found.dtype, found.strides)
+    return shared.view(ndarray)
 
 
 def ascontiguousarray(a: Any, dtype: Any = None) -> ndarray:

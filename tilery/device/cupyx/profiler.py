@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-
-from tilery.device.timing import seconds_for_one_call
 
 
 class _Timing:
@@ -26,8 +25,11 @@ class _Timing:
 def benchmark(
     func: Callable[..., object], args: Any = (), kwargs: Any = None, *repeats: Any, **options: Any
 ) -> _Timing:
+    """One call is enough: a VM's time says nothing of a GPU's."""
     name = options.get("name") or getattr(func, "__name__", repr(func))
-    return _Timing(name, seconds_for_one_call(lambda: func(*args, **(kwargs or {}))))
+    start = time.perf_counter()
+    func(*args, **(kwargs or {}))
+    return _Timing(name, time.perf_counter() - start)
 
 
 @contextlib.contextmanager

@@ -14,7 +14,7 @@ _HALVES = (torch.float16, torch.bfloat16)
 _PRODUCTS = {
     torch.addmm, torch.baddbmm, torch.bmm, torch.einsum, torch.matmul, torch.mm,
     torch.Tensor.__matmul__, torch.Tensor.bmm, torch.Tensor.matmul, torch.Tensor.mm,
-    torch.nn.functional.linear,
+    torch.nn.functional.linear, torch.nn.functional.scaled_dot_product_attention,
 }  # fmt: skip
 
 
@@ -25,17 +25,21 @@ def call(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """
     if func not in _PRODUCTS or "out" in kwargs or torch.is_autocast_enabled("cpu"):
         return func(*args, **kwargs)
-    dtypes = {value.dtype for value in (*args, *kwargs.values()) if isinstance(value, torch.Tensor)}
+    dtypes = {value.dtype for value in (*args, *kwargs.values()) if _is_numeric(value)}
     if len(dtypes) != 1 or (half := dtypes.pop()) not in _HALVES:
         return func(*args, **kwargs)
-    if placement.common_side(args) is placement.Side.HOST:
+    if placement.common_side((*args, *kwargs.values())) is placement.Side.HOST:
         return func(*args, **kwargs)
     options = {name: _widened(value) for name, value in kwargs.items() if name != "out_dtype"}
     return func(*map(_widened, args), **options).to(kwargs.get("out_dtype") or half)
 
 
 def _widened(value: Any) -> Any:
-    return value.float() if isinstance(value, torch.Tensor) else value
+    return value.float() if _is_numeric(value) else value
+
+
+def _is_numeric(value: Any) -> bool:
+    return isinstance(value, torch.Tensor) and value.dtype != torch.bool
 
 
 def _as_cpu(device_type: Any) -> Any:

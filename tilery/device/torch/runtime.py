@@ -195,5 +195,9 @@ def install() -> None:
         setattr(torch.cuda.profiler, name, _constant(None))
     profiler_switches = types.SimpleNamespace(cudaProfilerStart=_constant(0), cudaProfilerStop=_constant(0))
     torch.cuda.cudart = _constant(profiler_switches)
+    torch._C._cuda_getCurrentRawStream = lambda device: _current.stack[-1].cuda_stream
+    torch._C._cuda_clearCublasWorkspaces = _constant(None)
+    # Asking for cuDNN's attention, say, would switch off the only two kinds that the CPU has.
+    torch._C._set_sdp_use_flash, torch._C._set_sdp_use_math = _constant(None), _constant(None)
     if torch.version.cuda is None:
         torch.version.__class__ = _VersionWithCuda
