@@ -18,7 +18,7 @@ class Patches:
         setattr(owner, name, value)
 
     def replace_everywhere(self, name: str, original: object, replacement: object) -> None:
-        """Rebind `name` in every module that has `original` under it, as `from ... import` leaves it."""
+        """Rebind `name` in every module but ours that has `original` under it, as `from ... import` leaves it."""
         _rebind(name, original, replacement)
         self._undo.callback(_rebind, name, replacement, original)
 
@@ -27,8 +27,8 @@ class Patches:
 
 
 def _rebind(name: str, old: object, new: object) -> None:
-    for module in list(sys.modules.values()):
-        if issubclass(type(module), ModuleType):
+    for module_name, module in list(sys.modules.items()):
+        if issubclass(type(module), ModuleType) and not module_name.startswith("tilery."):
             names = object.__getattribute__(module, "__dict__")  # a plain look-up wakes lazy modules
             if names.get(name) is old:
                 names[name] = new
