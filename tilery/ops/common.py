@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from tilery.plugin import (
+    FLOAT_TILE,
     TOKEN,
     Array,
     Attribute,
@@ -20,6 +21,8 @@ from tilery.plugin import (
     flag,
     ir,
     numerics,
+    same_type,
+    type_list,
 )
 
 ROUNDING = Enum(
@@ -75,7 +78,7 @@ def semantics(op: Op) -> tuple[str, str | None]:
 
 
 def attribute_syntax(attributes: Sequence[Attribute]) -> str:
-    return " ".join(_ATTRIBUTE_SYNTAX.get(a.name, f"(${a.name})?") for a in attributes)
+    return " ".join(_ATTRIBUTE_SYNTAX.get(a.name, f"${a.name}") for a in attributes)
 
 
 def declare_elementwise(
@@ -90,16 +93,43 @@ def declare_elementwise(
     """Declare an op whose `operands` (names, with spaces between) and result all have one type."""
     names = operands.split()
     fields = [*(Operand(n, constraint) for n in names), *attributes, Result("result", constraint)]
-    parts = (", ".join(f"${n}" for n in names), attribute_syntax(attributes), ": type($result)")
+    types = f": shared_type($result {' '.join(f'${n}' for n in names)})"
+    parts = (", ".join(f"${n}" for n in names), attribute_syntax(attributes), types)
     options.setdefault("syntax", " ".join(filter(None, parts)))
+    options["rules"] = [same_type(*names, "result"), *options.get("rules", ())]
+    if constraint is FLOAT_TILE and attributes:
+        options["rules"].append(_modifiers_need_f32)
     family.declare(name, fields, opcode=opcode, elementwise=True, **options)
+
+
+def _modifiers_need_f32(op: Op) -> str | None:
+    element, mode = op.results[0].tile.element, op.attributes.get("rounding_mode")
+    if element is ir.F32:
+        return None
+    if op.attributes.get("flush_to_zero"):
+        return f"flush_to_zero works only with f32, not {element}"
+    # `full` is what exp and tanh do anyway, but for a division it is one more approximation.
+    if mode == "approx" or (mode == "full" and op.name == "divf"):
+        return f"rounding<{mode}> works only with f32, not {element}"
+    return None
+
+
+def arguments_problem(region: ir.Region, wanted: Sequence[ir.Type]) -> str | None:
+    given = [argument.type for argument in region.arguments]
+    if given == list(wanted) or not region.ops:
+        return None
+    return f"the region's arguments must be {type_list(wanted)}, not {type_list(given)}"
+
+
+def is_power_of_two(number: int) -> bool:
+    return number > 0 and not number & (number - 1)
 
 
 def float_run(op: Op, function: Callable[..., Array]) -> Run:
     """Run `function` with the op's rounding mode and flushing. The approximate modes get exact results."""
     mode = op.attributes.get("rounding_mode")
     directed = {"mode": mode} if mode in IEEE_MODES[1:] else {}
-    if op.attributes.get("flush_to_zero") and op.results[0].tile.element is ir.F32:
+    if op.attributes.get("flush_to_zero"):
         flush = numerics.flush_subnormals
         return lambda context, *operands: flush(function(*map(flush, operands), **directed))
     return lambda context, *operands: function(*operands, **directed)
@@ -110,7 +140,7 @@ def is_signed(op: Op) -> bool:
 
 
 def format_of(element: ir.ElementType) -> Any:
-    return numerics.FORMATS[str(element)]
+    return numerics.FORMATS[cast(ir.NumberType, element).name]
 
 
 def index_of(values: Array) -> Array:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from tilery.ops.common import HINTS
+from tilery.ops.common import HINTS, arguments_problem
+from tilery.ops.control_syntax import ENTRY_SYNTAX, FOR_SYNTAX, LOOP_SYNTAX
 from tilery.plugin import (
     INT_SCALAR,
     Array,
@@ -24,7 +25,9 @@ from tilery.plugin import (
     flag,
     ir,
     numerics,
+    same_type,
     tile_of,
+    type_list,
 )
 
 family = Family("control", effects=Effects.PURE, batched=True)
@@ -32,6 +35,43 @@ family = Family("control", effects=Effects.PURE, batched=True)
 SYMBOL = Attribute("sym_name", Kind.SYMBOL)
 CARRIED, FINAL = Operand("initValues", variadic=True), Result("resultValues", variadic=True)
 I32_SCALAR = tile_of(ir.I32, scalar=True)
+
+
+def parameters_are_scalars(op: Op) -> str | None:
+    parameters, attributes = op.regions[0].arguments, op.attributes["arg_attrs"]
+    for parameter in parameters:
+        if isinstance(parameter.type, ir.TileType) and parameter.type.shape:
+            return f"a parameter must be a scalar tile, not {parameter.type}"
+    if attributes and (
+        len(attributes) != len(parameters) or not all(isinstance(a, dict) for a in attributes)
+    ):
+        return "'arg_attrs' must have a dictionary for each parameter"
+    return None
+
+
+def only_tiles_and_tokens(op: Op) -> str | None:
+    for value in (*op.inputs(), *op.results):
+        if not isinstance(value.type, ir.TileType | ir.TokenType):
+            return f"only tiles and tokens can be carried through a region, not {value.type}"
+    return None
+
+
+def branches_fit(op: Op) -> str | None:
+    if op.results and not op.regions[1].ops:
+        return "an 'if' with results must have an 'else'"
+    return arguments_problem(op.regions[0], ()) or arguments_problem(op.regions[1], ())
+
+
+def carried_types(op: Op) -> list[ir.Type]:
+    return [value.type for value in op.variadic("initValues")]
+
+
+def counts_and_carries(op: Op) -> str | None:
+    carried, results = carried_types(op), [result.type for result in op.results]
+    if results != carried:
+        return f"the results must be the carried {type_list(carried)}, not {type_list(results)}"
+    return arguments_problem(op.regions[0], [op.operand("step").type, *carried])
+
 
 family.declare(
     "module",
@@ -50,7 +90,8 @@ family.declare(
         HINTS,
     ],
     opcode=22,
-    syntax="$sym_name (optimization_hints=$optimization_hints)? $body",
+    syntax=ENTRY_SYNTAX,
+    rules=[parameters_are_scalars],
     regions=["body"],
     catches=[Exit.RETURN],
     summary="A kernel.",
@@ -61,9 +102,11 @@ family.declare(
     "if",
     [Operand("condition", tile_of(ir.I1, scalar=True)), Result("results", variadic=True)],
     opcode=50,
-    syntax="$condition (-> '(' type($results) ')')? $thenRegion (else $elseRegion)?",
+    syntax="$condition (-> '('type($results)')')? $thenRegion (else $elseRegion)?",
     regions=["thenRegion", "elseRegion"],
     catches=[Exit.YIELD],
+    passes=[Exit.CONTINUE, Exit.BREAK, Exit.RETURN],
+    rules=[only_tiles_and_tokens, branches_fit],
 )
 def if_(op: Op) -> Run:
     """Run one region or the other."""
@@ -83,7 +126,8 @@ def if_(op: Op) -> Run:
         FINAL,
     ],
     opcode=41,
-    syntax="$region",
+    syntax=FOR_SYNTAX,
+    rules=[same_type("lowerBound", "upperBound", "step"), only_tiles_and_tokens, counts_and_carries],
     regions=["region"],
     catches=[Exit.CONTINUE],
     effects=Effects.MAY_FAULT,
@@ -108,9 +152,12 @@ def for_(op: Op) -> Run:
     "loop",
     [CARRIED, FINAL],
     opcode=65,
-    syntax="$region",
+    syntax=LOOP_SYNTAX,
+    rules=[only_tiles_and_tokens, lambda op: arguments_problem(op.regions[0], carried_types(op))],
     regions=["region"],
     catches=[Exit.CONTINUE, Exit.BREAK],
+    passes=[Exit.RETURN],
+    receives=lambda op, exit: carried_types(op) if exit is Exit.CONTINUE else [r.type for r in op.results],
 )
 def loop(op: Op) -> Run:
     """Repeat until a `break`."""

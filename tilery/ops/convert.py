@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from tilery.ops.common import (
     CONVERSION_TYPES,
@@ -29,6 +30,7 @@ from tilery.plugin import (
     Op,
     Operand,
     Result,
+    Rule,
     Run,
     flag,
     forward,
@@ -56,14 +58,83 @@ def conversion(
     return family.op(name, fields, **({"opcode": opcode, "syntax": syntax, "elementwise": True} | options))
 
 
-@conversion("ftof", 42, ANY_FLOAT_TILE, ANY_FLOAT_TILE, [rounding(*IEEE_MODES, "nearest_away")])
+def elements(op: Op) -> tuple[ir.NumberType, ir.NumberType]:
+    return cast(
+        tuple[ir.NumberType, ir.NumberType], (op.operand("source").tile.element, op.results[0].tile.element)
+    )
+
+
+def float_modes(source: ir.NumberType, target: ir.NumberType) -> Sequence[str]:
+    """The rounding modes that the card has for a conversion."""
+    if target is ir.F8E8M0FNU:
+        return ("zero", "positive_inf")
+    if target.bits <= 8:
+        return ("nearest_even",)
+    if ir.value_bits(target) > ir.value_bits(source):
+        return (*IEEE_MODES, "nearest_away")
+    if (source, target) == (ir.F64, ir.F32):
+        return IEEE_MODES
+    return ("nearest_even", "zero", *(["nearest_away"] if (source, target) == (ir.F32, ir.TF32) else []))
+
+
+def ftof_problem(op: Op) -> str | None:
+    (source, target), mode = elements(op), op.attributes["rounding_mode"]
+    if source is target:
+        return f"a conversion must change the type, but both are {source}"
+    if mode not in (modes := float_modes(source, target)):
+        return f"'rounding_mode' from {source} to {target} must be one of {', '.join(modes)}, not {mode}"
+    return None
+
+
+def itof_problem(op: Op) -> str | None:
+    if elements(op)[1] is ir.F8E8M0FNU:
+        return "an integer cannot be converted to f8E8M0FNU; go through another float type"
+    return None
+
+
+def width_rule(holds: Callable[[int, int], bool], wanted: str) -> Rule:
+    def rule(op: Op) -> str | None:
+        source, target = elements(op)
+        if holds(ir.value_bits(target), ir.value_bits(source)):
+            return None
+        return f"the result's elements must be {wanted} the source's, not {target} from {source}"
+
+    return rule
+
+
+def bytes_agree(op: Op) -> str | None:
+    source, result = op.operand("source").tile, op.results[0].tile
+    if source.rank != 1 or result.rank != 1:
+        return f"the source and the result must have rank 1, not be {source} and {result}"
+    source_bits, result_bits = (tile.size * packed_bits(tile.element) for tile in (source, result))
+    if source_bits != result_bits:
+        return f"{source} and {result} must have the same size, not {source_bits} and {result_bits} bits"
+    return None
+
+
+def packed_bits(element: ir.ElementType) -> int:
+    return 1 if element is ir.I1 else element.bits
+
+
+PACKING: dict[str, Any] = {
+    "since": (13, 3),
+    "elementwise": False,
+    "rules": [width_rule(operator.ne, "of another width than"), bytes_agree],
+}
+
+
+@conversion(
+    "ftof", 42, ANY_FLOAT_TILE, ANY_FLOAT_TILE, [rounding(*IEEE_MODES, "nearest_away")], rules=[ftof_problem]
+)
 def ftof(op: Op) -> Run:
     """Float to float, rounded once. Formats of 8 bits and fewer saturate."""
     target, mode = format_of(op.results[0].tile.element), op.attributes["rounding_mode"]
     return lambda context, source: numerics.convert(source, target, mode)
 
 
-@conversion("itof", 59, INT_TILE, ANY_FLOAT_TILE, [SIGNEDNESS, rounding(*IEEE_MODES)])
+@conversion(
+    "itof", 59, INT_TILE, ANY_FLOAT_TILE, [SIGNEDNESS, rounding("nearest_even")], rules=[itof_problem]
+)
 def itof(op: Op) -> Run:
     """Integer to float."""
     target, mode, signed = (
@@ -89,35 +160,39 @@ def ftoi(op: Op) -> Run:
     return lambda context, source: numerics.to_integer(source, result.dtype, signed)
 
 
-@conversion("exti", 37, ANY_INT_TILE, ANY_INT_TILE, [SIGNEDNESS])
+@conversion(
+    "exti", 37, ANY_INT_TILE, ANY_INT_TILE, [SIGNEDNESS], rules=[width_rule(operator.gt, "wider than")]
+)
 def exti(op: Op) -> Run:
     """Integer to wider integer."""
     dtype, signed = op.results[0].tile.dtype, is_signed(op)
     return lambda context, source: numerics.wrap(numerics.interpret(source, signed), dtype)
 
 
-@conversion("trunci", 107, ANY_INT_TILE, ANY_INT_TILE, [OVERFLOW])
+@conversion(
+    "trunci", 107, ANY_INT_TILE, ANY_INT_TILE, [OVERFLOW], rules=[width_rule(operator.lt, "narrower than")]
+)
 def trunci(op: Op) -> Run:
     """Integer to narrower integer."""
     dtype = op.results[0].tile.dtype
     return lambda context, source: numerics.wrap(numerics.interpret(source, signed=True), dtype)
 
 
-@conversion("bitcast", 9, NUMBER_TILE, NUMBER_TILE)
+@conversion("bitcast", 9, NUMBER_TILE, NUMBER_TILE, rules=[width_rule(operator.eq, "as wide as")])
 def bitcast(op: Op) -> Run:
     """The same bits as another type."""
     dtype = op.results[0].tile.dtype
     return lambda context, source: source.view(dtype)
 
 
-@conversion("pack", 111, PACKABLE_TILE, tile_of(ir.I8), since=(13, 3), elementwise=False)
+@conversion("pack", 111, PACKABLE_TILE, tile_of(ir.I8), **PACKING)
 def pack(op: Op) -> Run:
     """A tile's bytes."""
     bits = op.operand("source").tile.element.bits
     return lambda context, source: numerics.pack_bytes(source, bits)
 
 
-@conversion("unpack", 112, tile_of(ir.I8), PACKABLE_TILE, since=(13, 3), elementwise=False)
+@conversion("unpack", 112, tile_of(ir.I8), PACKABLE_TILE, **PACKING)
 def unpack(op: Op) -> Run:
     """A tile from its bytes."""
     element = op.results[0].tile.element

@@ -11,7 +11,6 @@ import numpy as np
 from tilery.ops.common import FLUSH_TO_ZERO, declare_elementwise, float_run, rounding
 from tilery.plugin import (
     FLOAT_TILE,
-    INT_TILE,
     Array,
     Attribute,
     Context,
@@ -21,7 +20,10 @@ from tilery.plugin import (
     Operand,
     Result,
     Run,
+    ir,
     numerics,
+    same_type,
+    tile_of,
 )
 
 family = Family("math", effects=Effects.PURE, batched=True)
@@ -66,10 +68,15 @@ math_op("fpowf", 84, np.power, "Power with a float exponent.", operands="source 
 
 @family.op(
     "fpowi",
-    [Operand("source", FLOAT_TILE), Operand("exponent", INT_TILE), Result("result", FLOAT_TILE)],
+    [
+        Operand("source", FLOAT_TILE),
+        Operand("exponent", tile_of(ir.I1, ir.I8, ir.I16, ir.I32)),
+        Result("result", FLOAT_TILE),
+    ],
     opcode=121,
     since=(13, 4),
     syntax="$source, $exponent : shared_type($result $source), type($exponent)",
+    rules=[same_type("source", "result")],
     elementwise=True,
 )
 def fpowi(op: Op) -> Run:

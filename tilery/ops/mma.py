@@ -1,4 +1,4 @@
-"""Matrix multiply and accumulate. Products are summed in f32 (f64 for f64), in an order of BLAS's choosing."""
+"""Matrix multiply and accumulate. Products are summed in f32 (f64 for f64), in an order that BLAS picks."""
 
 from __future__ import annotations
 
@@ -20,6 +20,9 @@ from tilery.plugin import (
     flag,
     ir,
     numerics,
+    same_element,
+    same_rank,
+    same_type,
     tile_of,
 )
 
@@ -27,10 +30,65 @@ family = Family("mma", effects=Effects.PURE, batched=True)
 
 TYPES = "type($lhs), type($rhs), shared_type($result $acc)"
 SCALE = tile_of(ir.F8E4M3FN, ir.F8E8M0FNU, ir.F8E5M3FNU)
+SUMS: dict[ir.ElementType, tuple[ir.NumberType, ...]] = {
+    **dict.fromkeys((ir.F8E4M3FN, ir.F8E5M2, ir.F16), (ir.F16, ir.F32)),
+    **dict.fromkeys((ir.BF16, ir.TF32, ir.F32), (ir.F32,)),
+    ir.F64: (ir.F64,),
+}
+RUN_LENGTHS: dict[tuple[ir.ElementType, ir.ElementType], tuple[int, ...]] = {
+    (ir.F8E4M3FN, ir.F8E8M0FNU): (32,),
+    (ir.F8E5M2, ir.F8E8M0FNU): (32,),
+    (ir.F4E2M1FN, ir.F8E8M0FNU): (16, 32),
+    (ir.F4E2M1FN, ir.F8E5M3FNU): (16, 32),
+    (ir.F4E2M1FN, ir.F8E4M3FN): (16,),
+}
+"""How many elements share a scale, by the types of both."""
 
 
 def matrices(factors: Constraint, sums: Constraint) -> list[Field]:
     return [Operand("lhs", factors), Operand("rhs", factors), Operand("acc", sums), Result("result", sums)]
+
+
+def shapes_multiply(op: Op) -> str | None:
+    lhs, rhs, acc = (op.operand(name).tile for name in ("lhs", "rhs", "acc"))
+    if lhs.rank not in (2, 3):
+        return f"the operands must have rank 2 or 3, not {lhs.rank}"
+    *batch, rows, inner = lhs.shape
+    if rhs.shape[:-1] != (*batch, inner) or acc.shape != (*batch, rows, rhs.shape[-1]):
+        return f"the shapes must be [B,] M x K, K x N and M x N, not those of {lhs}, {rhs} and {acc}"
+    return None
+
+
+def sums_suit_factors(op: Op) -> str | None:
+    factor, total = op.operand("lhs").tile.element, op.operand("acc").tile.element
+    if total not in SUMS[factor]:
+        return (
+            f"products of {factor} must be accumulated in {' or '.join(map(str, SUMS[factor]))}, not {total}"
+        )
+    return None
+
+
+def scales_suit_factors(op: Op) -> str | None:
+    lhs, rhs, left, right = (op.operand(name).tile for name in ("lhs", "rhs", "lhs_scale", "rhs_scale"))
+    *batch, rows, inner = lhs.shape
+    runs = left.shape[-1]
+    if left.shape != (*batch, rows, runs) or right.shape != (*batch, runs, rhs.shape[-1]):
+        return f"the shapes of the scales must be [B,] M x S and S x N, not those of {left} and {right}"
+    lengths = RUN_LENGTHS.get((lhs.element, left.element))
+    if lengths is None:
+        return f"factors of {lhs.element} cannot be scaled by {left.element}"
+    if inner / runs not in lengths:
+        wanted = " or ".join(map(str, lengths))
+        return f"one {left.element} must scale {wanted} elements of {lhs.element}, not {inner / runs:g}"
+    return None
+
+
+PRODUCT = [
+    same_type("acc", "result"),
+    same_element("lhs", "rhs"),
+    same_rank("lhs", "rhs", "acc"),
+    shapes_multiply,
+]
 
 
 def multiply_add(lhs: Array, rhs: Array, acc: Array) -> Array:
@@ -51,7 +109,8 @@ def multiply_add(lhs: Array, rhs: Array, acc: Array) -> Array:
         flag("fast_acc", (13, 3)),
     ],
     opcode=73,
-    syntax=f"$lhs, $rhs, $acc ($fast_acc)? : {TYPES}",
+    syntax=f"$lhs, $rhs, $acc $fast_acc : {TYPES}",
+    rules=[*PRODUCT, sums_suit_factors],
 )
 def mmaf(op: Op) -> Run:
     """`lhs @ rhs + acc` for floats."""
@@ -77,6 +136,12 @@ def tf32_factor(tile: Array) -> Array:
     opcode=114,
     since=(13, 3),
     syntax=f"$lhs, $rhs, $acc, $lhs_scale, $rhs_scale : {TYPES}, type($lhs_scale), type($rhs_scale)",
+    rules=[
+        *PRODUCT,
+        same_element("lhs_scale", "rhs_scale"),
+        same_rank("lhs", "lhs_scale", "rhs_scale"),
+        scales_suit_factors,
+    ],
 )
 def mmaf_scaled(op: Op) -> Run:
     """`mmaf` with a scale for each run of elements along K."""
@@ -103,6 +168,7 @@ def mmaf_scaled(op: Op) -> Run:
     ],
     opcode=74,
     syntax=f"$lhs, $rhs, $acc $signedness_lhs $signedness_rhs : {TYPES}",
+    rules=PRODUCT,
 )
 def mmai(op: Op) -> Run:
     """`lhs @ rhs + acc` for 8-bit integers, saturating to i32."""

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from tilery.ops.common import arguments_problem
 from tilery.plugin import (
     TILE,
     Apply,
@@ -23,16 +24,66 @@ from tilery.plugin import (
     Requests,
     Result,
     Run,
+    ir,
     numerics,
+    same_shape,
+    type_list,
 )
 
-family = Family("reduce", effects=Effects.PURE, batched=True, regions=["body"], catches=[Exit.YIELD])
+
+def scalars(op: Op, exit: Exit = Exit.YIELD) -> list[ir.Type]:
+    return [ir.TileType((), operand.tile.element) for operand in op.variadic("operands")]
+
+
+family = Family(
+    "reduce",
+    effects=Effects.PURE,
+    batched=True,
+    regions=["body"],
+    catches=[Exit.YIELD],
+    receives=scalars,
+    pure_regions=True,
+)
 
 OPERANDS, RESULTS = Operand("operands", TILE, variadic=True), Result("results", TILE, variadic=True)
 DIM, IDENTITIES = Attribute("dim", Kind.INT), Attribute("identities", Kind.ARRAY)
-TYPES_AND_BODY = "identities=$identities : type($operands) -> type($results) $body"
+TYPES_AND_BODY = "identities=$identities : type($operands) -> type($results) parameters($body)"
 
 EVENS, ODDS = slice(0, None, 2), slice(1, None, 2)
+
+
+def operands_combine(op: Op) -> str | None:
+    tiles, dim = [operand.tile for operand in op.variadic("operands")], op.attributes["dim"]
+    if not tiles or len(tiles) != len(op.results):
+        return f"expected one result for each of one or more operands, not {len(op.results)} for {len(tiles)}"
+    if not 0 <= dim < tiles[0].rank:
+        return f"dim {dim} is out of range for {tiles[0]}"
+    identities = op.attributes["identities"]
+    if len(identities) != len(tiles):
+        return f"expected {len(tiles)} identities, one for each operand, not {len(identities)}"
+    for index, (tile, identity) in enumerate(zip(tiles, identities)):
+        # NVIDIA's verifier lets the two 16-bit floats stand for each other.
+        allowed = (ir.F16, ir.BF16) if tile.element in (ir.F16, ir.BF16) else (tile.element,)
+        if not isinstance(identity, ir.Scalar) or identity.type not in allowed:
+            return f"identity {index} must be a number of its operand's type, {tile.element}"
+    return None
+
+
+def results_follow(op: Op) -> str | None:
+    dim = op.attributes["dim"]
+    tiles = [operand.tile for operand in op.variadic("operands")]
+    if op.name == "reduce":
+        tiles = [ir.TileType(tile.shape[:dim] + tile.shape[dim + 1 :], tile.element) for tile in tiles]
+    given = [result.type for result in op.results]
+    return None if given == tiles else f"the results must be {type_list(tiles)}, not {type_list(given)}"
+
+
+def body_takes_pairs(op: Op) -> str | None:
+    wanted = [scalar for scalar in scalars(op) for _ in ("accumulator", "element")]
+    return arguments_problem(op.regions[0], wanted)
+
+
+RULES = [operands_combine, same_shape("operands"), results_follow, body_takes_pairs]
 
 
 class Axis:
@@ -59,7 +110,11 @@ class Axis:
 
 
 @family.op(
-    "reduce", [OPERANDS, DIM, IDENTITIES, RESULTS], opcode=88, syntax=f"$operands dim=$dim {TYPES_AND_BODY}"
+    "reduce",
+    [OPERANDS, DIM, IDENTITIES, RESULTS],
+    opcode=88,
+    syntax=f"$operands dim=$dim {TYPES_AND_BODY}",
+    rules=RULES,
 )
 def reduce(op: Op) -> Run:
     """Combine the elements along an axis."""
@@ -93,6 +148,7 @@ def one_pass_reduction(op: Op) -> Callable[[Array, int], Array | None] | None:
     [OPERANDS, DIM, Attribute("reverse", Kind.BOOL), IDENTITIES, RESULTS],
     opcode=94,
     syntax=f"$operands dim=$dim reverse=$reverse {TYPES_AND_BODY}",
+    rules=RULES,
 )
 def scan(op: Op) -> Run:
     """Combine each element along an axis with all before it."""

@@ -17,12 +17,18 @@ from tilery.plugin import (
     Kind,
     Op,
     Operand,
+    Parser,
     Result,
     Run,
+    Syntax,
+    Value,
     axis_range,
     ir,
     numerics,
     per_block,
+    same_element,
+    same_rank,
+    same_type,
     tile_of,
 )
 
@@ -30,17 +36,33 @@ family = Family("shape", effects=Effects.PURE, batched=True)
 
 SOURCE, RESULT = Operand("source", TILE), Result("result", TILE)
 INDICES = Operand("indices", tile_of(ir.I32, scalar=True), variadic=True)
+SAME_ELEMENT, SAME_RANK = same_element("source", "result"), same_rank("source", "result")
+
+
+def shape_problem(result: ir.TileType, wanted: list[int]) -> str | None:
+    return None if list(result.shape) == wanted else f"the result must have shape {wanted}, not be a {result}"
 
 
 def batch_of(tile: Array, rank: int) -> tuple[int, ...]:
     return tile.shape[: tile.ndim - rank]
 
 
+def is_type_of_value(op: Op) -> str | None:
+    value, result = op.attributes["value"].type, op.results[0].type
+    return None if value == result else f"the result must be a {value}, as the value is, not {result}"
+
+
+def parse_constant(parser: Parser, op: Op) -> None:
+    parser.read("$value")
+    op.results = (Value(op.attributes["value"].type),)
+
+
 @family.op(
     "constant",
     [Attribute("value", Kind.DENSE), Result("result", NUMBER_TILE)],
     opcode=16,
-    syntax="$value : type($result)",
+    syntax=Syntax(parse_constant, lambda printer, op: printer.write("$value")),
+    rules=[is_type_of_value],
 )
 def constant(op: Op) -> Run:
     """A tile of given elements."""
@@ -48,25 +70,67 @@ def constant(op: Op) -> Run:
     return lambda context: tile
 
 
-@family.op("iota", [Result("result", INT_TILE)], opcode=58, syntax=": type($result)")
+def counts_fit(op: Op) -> str | None:
+    result = op.results[0].tile
+    if result.rank != 1:
+        return f"the result must have rank 1, not be a {result}"
+    if result.size > 1 << (1 if result.element is ir.I1 else result.element.bits):
+        return f"{result.element} cannot count {result.size} elements"
+    return None
+
+
+@family.op("iota", [Result("result", INT_TILE)], opcode=58, syntax=": type($result)", rules=[counts_fit])
 def iota(op: Op) -> Run:
     """0, 1, 2 and so on."""
     result = op.results[0].tile
     return lambda context: numerics.wrap(np.arange(result.size), result.dtype)[np.newaxis]
 
 
-@family.op("reshape", [SOURCE, RESULT], opcode=91, syntax=f"$source {CONVERSION_TYPES}")
+def sizes_agree(op: Op) -> str | None:
+    source, result = op.operand("source").tile, op.results[0].tile
+    return None if source.size == result.size else f"{source} and {result} must have as many elements"
+
+
+@family.op(
+    "reshape",
+    [SOURCE, RESULT],
+    opcode=91,
+    syntax=f"$source {CONVERSION_TYPES}",
+    rules=[SAME_ELEMENT, sizes_agree],
+)
 def reshape(op: Op) -> Run:
     """The same elements, in row-major order, in another shape."""
     rank, shape = op.operand("source").tile.rank, op.results[0].tile.shape
     return lambda context, source: source.reshape(batch_of(source, rank) + shape)
 
 
-@family.op("broadcast", [SOURCE, RESULT], opcode=11, syntax=f"$source {CONVERSION_TYPES}")
+def only_ones_grow(op: Op) -> str | None:
+    source, result = op.operand("source").tile, op.results[0].tile
+    if all(size in (1, target) for size, target in zip(source.shape, result.shape)):
+        return None
+    return f"only dimensions of size 1 can grow, so {source} cannot become {result}"
+
+
+@family.op(
+    "broadcast",
+    [SOURCE, RESULT],
+    opcode=11,
+    syntax=f"$source {CONVERSION_TYPES}",
+    rules=[SAME_ELEMENT, SAME_RANK, only_ones_grow],
+)
 def broadcast(op: Op) -> Run:
     """Repeat along the axes of size 1."""
     shape = op.results[0].tile.shape
     return lambda context, source: np.broadcast_to(source, batch_of(source, len(shape)) + shape)
+
+
+def is_permuted(op: Op) -> str | None:
+    source, result, axes = op.operand("source").tile, op.results[0].tile, op.attributes["permutation"]
+    if source.rank < 2:
+        return f"the source must have rank 2 or more, not be a {source}"
+    if sorted(axes) != list(range(source.rank)):
+        return f"the permutation must name each of the {source.rank} dimensions once, not {list(axes)}"
+    return shape_problem(result, [source.shape[axis] for axis in axes])
 
 
 @family.op(
@@ -74,6 +138,7 @@ def broadcast(op: Op) -> Run:
     [SOURCE, Attribute("permutation", Kind.INTS), RESULT],
     opcode=83,
     syntax=f"$source $permutation {CONVERSION_TYPES}",
+    rules=[SAME_ELEMENT, SAME_RANK, is_permuted],
 )
 def permute(op: Op) -> Run:
     """Reorder the axes."""
@@ -82,11 +147,22 @@ def permute(op: Op) -> Run:
     return lambda context, source: source.transpose(*range(source.ndim - len(axes)), *axes)
 
 
+def is_joined(op: Op) -> str | None:
+    lhs, rhs, dim = op.operand("lhs").tile, op.operand("rhs").tile, op.attributes["dim"]
+    if not 0 <= dim < lhs.rank:
+        return f"dim {dim} is out of range for {lhs}"
+    if any(a != b for axis, (a, b) in enumerate(zip(lhs.shape, rhs.shape)) if axis != dim):
+        return f"the shapes of {lhs} and {rhs} may differ only along dim {dim}"
+    shape = [a + b if axis == dim else a for axis, (a, b) in enumerate(zip(lhs.shape, rhs.shape))]
+    return shape_problem(op.results[0].tile, shape)
+
+
 @family.op(
     "cat",
     [Operand("lhs", TILE), Operand("rhs", TILE), Attribute("dim", Kind.INT), RESULT],
     opcode=12,
     syntax="$lhs, $rhs dim = $dim : type($lhs), type($rhs) -> type($result)",
+    rules=[same_element("lhs", "rhs", "result"), same_rank("lhs", "rhs", "result"), is_joined],
 )
 def cat(op: Op) -> Run:
     """Join two tiles along an axis."""
@@ -98,6 +174,13 @@ def cat(op: Op) -> Run:
         return np.concatenate(spread, axis=op.attributes["dim"] - rank)
 
     return run
+
+
+def slice_problem(op: Op, whole: Value, part: Value) -> str | None:
+    if any(n % size for n, size in zip(whole.tile.shape, part.tile.shape)):
+        return f"the shape of {part.type} must divide that of {whole.type}"
+    count = len(op.variadic("indices"))
+    return None if count == whole.tile.rank else f"expected {whole.tile.rank} indices, not {count}"
 
 
 def slice_index(
@@ -116,7 +199,13 @@ def slice_index(
     )
 
 
-@family.op("extract", [SOURCE, INDICES, RESULT], opcode=38, syntax=f"$source[$indices] {CONVERSION_TYPES}")
+@family.op(
+    "extract",
+    [SOURCE, INDICES, RESULT],
+    opcode=38,
+    syntax=f"$source[$indices] {CONVERSION_TYPES}",
+    rules=[SAME_ELEMENT, SAME_RANK, lambda op: slice_problem(op, op.operand("source"), op.results[0])],
+)
 def extract(op: Op) -> Run:
     """One slice of a tile that is cut into slices of the result's shape."""
     whole, part = op.operand("source").tile, op.results[0].tile
@@ -131,6 +220,12 @@ def extract(op: Op) -> Run:
     opcode=118,
     since=(13, 4),
     syntax="$source, $destination[$indices] : type($source), shared_type($result $destination)",
+    rules=[
+        same_type("destination", "result"),
+        SAME_ELEMENT,
+        SAME_RANK,
+        lambda op: slice_problem(op, op.results[0], op.operand("source")),
+    ],
 )
 def insert(op: Op) -> Run:
     """A tile with one slice replaced."""

@@ -9,6 +9,7 @@ from tilery.ir import Op
 from tilery.plugin.fields import Field
 from tilery.plugin.hooks import hookimpl
 from tilery.plugin.spec import OpSpec, Run
+from tilery.plugin.syntax import Parser, Statement
 
 Execute = Callable[[Op], Run]
 
@@ -45,7 +46,7 @@ class Family:
         return self._declared
 
     @hookimpl
-    def tilery_parse(self, statement: Any, parser: Any) -> Op | None:
+    def tilery_parse(self, statement: Statement, parser: Parser) -> Op | None:
         spec = self._specs.get(statement.mnemonic)
         return None if spec is None else parser.parse(spec, statement)
 

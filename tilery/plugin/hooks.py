@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
 import pluggy
 
 from tilery.ir import Op
 from tilery.plugin.context import Launch, Observer
 from tilery.plugin.spec import Effects, OpSpec, Run
+from tilery.plugin.syntax import Parser, Statement
 
 PROJECT = "tilery"
 hookspec = pluggy.HookspecMarker(PROJECT)
@@ -22,7 +22,7 @@ def tilery_ops() -> Iterable[OpSpec] | None:
 
 
 @hookspec(firstresult=True)
-def tilery_parse(statement: Any, parser: Any) -> Op | None:
+def tilery_parse(statement: Statement, parser: Parser) -> Op | None:
     """Turn a statement of the text format into an op, or return None if the mnemonic is not yours."""
 
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
-from tilery.ir import Op
+from tilery.ir import Op, Type, Value
 from tilery.plugin.fields import FIRST_VERSION, Attribute, Field, Operand, Result, Version
+from tilery.plugin.syntax import Syntax
 
 Array: TypeAlias = NDArray[Any]
 
@@ -23,7 +24,10 @@ An op with regions returns a generator instead, which yields requests and then r
 """
 
 Rule: TypeAlias = Callable[[Op], str | None]
-"""A verifier rule. It returns what is wrong with the op, if anything."""
+"""A verifier rule. It returns what is wrong with the op, if anything.
+
+Rules run in order, once the fields meet their constraints, and before the op's regions are verified.
+"""
 
 
 class Effects(enum.Flag):
@@ -60,15 +64,18 @@ class OpSpec:
     - `$name` is an operand (a comma-separated list if variadic), an attribute or a region. A flag is
       spelled as its own name.
     - `type($name)` is the type of an operand or result, or one type for each value of a variadic.
-      `shared_type($a $b)` is one type for all the values named.
+      `shared_type($a $b)` is one type for all the values named. A token result needs no type.
+    - `parameters($name)` is a region after a list of its arguments.
     - `(...)?` is present when the first field in it is present, non-empty or not at its default.
     - Anything else is literal. Parentheses are quoted: `'('`.
+
+    An attribute that it leaves out is written in a dictionary, as `attributes {name = value}`.
     """
 
     name: str
     fields: Sequence[Field]
     _: KW_ONLY
-    syntax: str
+    syntax: str | Syntax
     execute: Callable[[Op], Run] | None = None
     """Called once per op when a kernel is planned. Only module-level ops have none."""
     opcode: int | None = None
@@ -77,6 +84,8 @@ class OpSpec:
     aliases: Sequence[str] = ()
     summary: str = ""
     rules: Sequence[Rule] = ()
+    symbol_rule: Callable[[Op, Mapping[str, Op]], str | None] | None = None
+    """A rule that is also given the module's top-level ops, by name."""
     effects: Effects | Callable[[Op], Effects] = Effects.UNKNOWN
     batched: bool = False
     """Whether `run` takes many blocks at once, as leading axes. If not, it is called for each block."""
@@ -94,6 +103,12 @@ class OpSpec:
     """Makes the op a terminator, which hands its operands to whatever catches this exit."""
     catches: Sequence[Exit] = ()
     """The first is the exit that text may leave out at the end of a region."""
+    passes: Sequence[Exit] = ()
+    """The exits that may travel out through the op's regions."""
+    receives: Callable[[Op, Exit], Sequence[Type]] | None = None
+    """The types that an exit must hand over when the op catches it, if not those of the op's results."""
+    pure_regions: bool = False
+    """Whether the regions may hold only ops without effects."""
 
     @cached_property
     def operands(self) -> tuple[Operand, ...]:
@@ -110,6 +125,17 @@ class OpSpec:
     @cached_property
     def returns_tuple(self) -> bool:
         return len(self.results) > 1 or any(result.variadic for result in self.results)
+
+    def split_results(self, op: Op) -> list[tuple[Value, ...]]:
+        """The op's values for each declared result. At most one of those is variadic."""
+        if len(self.results) == 1:
+            return [op.results]
+        groups, start = [], 0
+        for result in self.results:
+            count = len(op.results) - len(self.results) + 1 if result.variadic else 1
+            groups.append(op.results[start : start + count])
+            start += count
+        return groups
 
     def effects_of(self, op: Op) -> Effects:
         return self.effects if isinstance(self.effects, Effects) else self.effects(op)

@@ -19,7 +19,9 @@ from tilery.plugin import (
     Operand,
     Result,
     Run,
+    ir,
     numerics,
+    same_type,
 )
 
 COMPARISONS: dict[str, np.ufunc] = {
@@ -44,7 +46,8 @@ ORDERING = Attribute("comparison_ordering", Enum("comparison_ordering", ("unorde
         Result("result", BOOL_TILE),
     ],
     opcode=14,
-    syntax="$comparison_predicate $comparison_ordering $lhs, $rhs : type($lhs) -> type($result)",
+    syntax="$comparison_predicate $comparison_ordering $lhs, $rhs : shared_type($lhs $rhs) -> type($result)",
+    rules=[same_type("lhs", "rhs")],
     elementwise=True,
 )
 def cmpf(op: Op) -> Run:
@@ -65,13 +68,18 @@ def cmpf(op: Op) -> Run:
     "cmpi",
     [PREDICATE, SIGNEDNESS, Operand("lhs", INT_TILE), Operand("rhs", INT_TILE), Result("result", BOOL_TILE)],
     opcode=15,
-    syntax="$comparison_predicate $lhs, $rhs, $signedness : type($lhs) -> type($result)",
+    syntax="$comparison_predicate $lhs, $rhs, $signedness : shared_type($lhs $rhs) -> type($result)",
+    rules=[same_type("lhs", "rhs")],
     elementwise=True,
 )
 def cmpi(op: Op) -> Run:
     """Compare integers."""
     compare, signed = COMPARISONS[op.attributes["comparison_predicate"]], is_signed(op)
     return lambda context, lhs, rhs: compare(numerics.interpret(lhs, signed), numerics.interpret(rhs, signed))
+
+
+def whole_bytes(op: Op) -> str | None:
+    return "cannot select elements of f4E2M1FN" if op.results[0].tile.element is ir.F4E2M1FN else None
 
 
 @family.op(
@@ -83,7 +91,9 @@ def cmpi(op: Op) -> Run:
         Result("result", TILE),
     ],
     opcode=95,
-    syntax="$cond, $val_if_true, $val_if_false : type($cond), type($result)",
+    syntax="$cond, $val_if_true, $val_if_false "
+    ": type($cond), shared_type($result $val_if_true $val_if_false)",
+    rules=[same_type("val_if_true", "val_if_false", "result"), whole_bytes],
     elementwise=True,
 )
 def select(op: Op) -> Run:

@@ -63,7 +63,7 @@ def extreme_op(name: str, opcode: int, largest: bool, summary: str) -> None:
         "lhs rhs",
         FLOAT_TILE,
         (flag("propagate_nan"), FLUSH_TO_ZERO),
-        syntax="$lhs, $rhs ($flush_to_zero)? ($propagate_nan)? : type($result)",
+        syntax="$lhs, $rhs $flush_to_zero $propagate_nan : shared_type($result $lhs $rhs)",
         execute=execute,
         summary=summary,
     )

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from tilery.ops.arith.family import family
-from tilery.ops.common import OVERFLOW, ROUNDING, SIGNEDNESS, declare_elementwise
+from tilery.ops.common import OVERFLOW, OVERFLOWS, ROUNDING, SIGNEDNESS, declare_elementwise
 from tilery.plugin import INT_TILE, Array, Attribute, Op, Run, ir, numerics
 
 
@@ -39,10 +38,14 @@ def integer_op(
     )
 
 
+NEGATION_OVERFLOW = Attribute(
+    "overflow", OVERFLOWS.only("none", "no_signed_wrap", "no_wrap"), "none", since=(13, 2)
+)
+
 integer_op("addi", 3, "lhs rhs", [OVERFLOW], np.add, "Sum.")
 integer_op("subi", 104, "lhs rhs", [OVERFLOW], np.subtract, "Difference.")
 integer_op("muli", 78, "lhs rhs", [OVERFLOW], np.multiply, "Low half of the product.")
-integer_op("negi", 80, "source", [replace(OVERFLOW, since=(13, 2))], np.negative, "Negation.")
+integer_op("negi", 80, "source", [NEGATION_OVERFLOW], np.negative, "Negation.")
 integer_op("absi", 1, "source", [], np.abs, "Magnitude.")
 integer_op("remi", 90, "lhs rhs", [SIGNEDNESS], np.fmod, "Remainder with the sign of `lhs`.")
 integer_op("maxi", 70, "lhs rhs", [SIGNEDNESS], np.maximum, "Maximum.")
@@ -74,9 +77,23 @@ def mulhii(op: Op) -> Run:
     return integer_run(op, numerics.multiply_high, signed=False)
 
 
+def floor_needs_sign(op: Op) -> str | None:
+    if op.attributes["rounding"] == "negative_inf" and op.attributes["signedness"] == "unsigned":
+        return "rounding<negative_inf> is not allowed with 'unsigned', where it is the same as rounding<zero>"
+    return None
+
+
 DIRECTION = Attribute("rounding", ROUNDING.only("zero", "negative_inf", "positive_inf"), "zero")
 declare_elementwise(
-    family, "divi", 21, "lhs rhs", INT_TILE, [SIGNEDNESS, DIRECTION], execute=divi, summary="Quotient."
+    family,
+    "divi",
+    21,
+    "lhs rhs",
+    INT_TILE,
+    [SIGNEDNESS, DIRECTION],
+    rules=[floor_needs_sign],
+    execute=divi,
+    summary="Quotient.",
 )
 declare_elementwise(
     family, "mulhii", 77, "x y", INT_TILE, [], execute=mulhii, summary="High half of the unsigned product."

@@ -5,9 +5,18 @@ from __future__ import annotations
 import numpy as np
 
 from tilery.ops.atomics.changes import compare_and_swap, modification
-from tilery.ops.common import INPUT_TOKEN, RESULT_TOKEN, SCOPE, ordering, semantics
+from tilery.ops.common import INPUT_TOKEN, RESULT_TOKEN, SCOPE, SCOPES, ordering, semantics
+from tilery.ops.memory.access_rules import through_pointers, through_view, view_of
 from tilery.ops.memory.pointers import MASK
-from tilery.ops.memory.view_access import INDEX, REDUCTION, TOKEN_AND_BOUNDS, VIEW, VIEW_TYPES, inbounds
+from tilery.ops.memory.view_access import (
+    INDEX,
+    MULTIMEM_WRITE_SYNTAX,
+    REDUCTION,
+    TOKEN_AND_BOUNDS,
+    VIEW,
+    VIEW_TYPES,
+    inbounds,
+)
 from tilery.ops.memory.views import Tensor, Tiling
 from tilery.plugin import (
     POINTER_TILE,
@@ -23,6 +32,8 @@ from tilery.plugin import (
     Operand,
     Result,
     Run,
+    ir,
+    same_type,
 )
 
 family = Family(
@@ -30,10 +41,30 @@ family = Family(
 )
 
 MODES = Enum("mode", ("and", "or", "xor", "add", "addf", "max", "min", "umax", "umin", "xchg"))
+WORDS = (ir.I32, ir.I64, ir.F32, ir.F64)
+ELEMENTS_OF_MODE = {"addf": (ir.F16, ir.BF16, ir.F32, ir.F64), "xchg": WORDS, "cas": WORDS}
 ANY_ORDER = ordering("relaxed", "acquire", "release", "acq_rel")
 POINTERS, OLD = Operand("pointers", POINTER_TILE), Result("result", TILE)
 ORDER = "$memory_ordering_semantics $memory_scope"
 RESULT_TYPES = "(, type($mask))? -> type($result), type($result_token)"
+
+
+def mode_problem(mode: str, element: ir.ElementType) -> str | None:
+    allowed = ELEMENTS_OF_MODE.get(mode, (ir.I32, ir.I64))
+    return (
+        None
+        if element in allowed
+        else f"'{mode}' works only with {', '.join(map(str, allowed))}, not {element}"
+    )
+
+
+def reduces_into_plain_view(op: Op) -> str | None:
+    view = view_of(op)
+    if view.sparse_dim is not None:
+        return "the view must not be a gather_scatter_view"
+    if view.padding_value:
+        return "the view must not have a padding_value"
+    return mode_problem(op.attributes["mode"], view.tensor.element)
 
 
 @family.op(
@@ -50,7 +81,13 @@ RESULT_TYPES = "(, type($mask))? -> type($result), type($result_token)"
         RESULT_TOKEN,
     ],
     opcode=8,
-    syntax=f"{ORDER} $pointers, $mode, $arg (, $mask)? (token=$token)? : type($pointers), type($arg) {RESULT_TYPES}",
+    syntax=f"{ORDER} $pointers, $mode, $arg (, $mask)? (token=$token)? "
+    f": type($pointers), type($arg) {RESULT_TYPES}",
+    rules=[
+        *through_pointers("pointers", "arg"),
+        same_type("arg", "result"),
+        lambda op: mode_problem(op.attributes["mode"], op.results[0].tile.element),
+    ],
 )
 def atomic_rmw_tko(op: Op) -> Run:
     """Read, modify and write, and return what was read."""
@@ -81,7 +118,13 @@ def atomic_rmw_tko(op: Op) -> Run:
         RESULT_TOKEN,
     ],
     opcode=7,
-    syntax=f"{ORDER} $pointers, $cmp, $val (, $mask)? (token=$token)? : type($pointers), type($val) {RESULT_TYPES}",
+    syntax=f"{ORDER} $pointers, $cmp, $val (, $mask)? (token=$token)? "
+    f": type($pointers), shared_type($val $cmp) {RESULT_TYPES}",
+    rules=[
+        *through_pointers("pointers", "val"),
+        same_type("cmp", "val", "result"),
+        lambda op: mode_problem("cas", op.results[0].tile.element),
+    ],
 )
 def atomic_cas_tko(op: Op) -> Run:
     """Write `val` where memory has the bits of `cmp`, and return what was there."""
@@ -112,7 +155,7 @@ def reduce_into_view(op: Op, mode: str) -> Run:
     "atomic_red_view_tko",
     [
         ordering("relaxed"),
-        SCOPE,
+        Attribute("memory_scope", SCOPES.only("tl_blk", "device")),
         Attribute("mode", MODES.only(*MODES.cases[:-1])),
         inbounds((13, 5)),
         VIEW,
@@ -123,7 +166,9 @@ def reduce_into_view(op: Op, mode: str) -> Run:
     ],
     opcode=117,
     since=(13, 3),
-    syntax=f"{ORDER} $view[$index], $mode, $value {TOKEN_AND_BOUNDS} : type($value), {VIEW_TYPES} -> type($result_token)",
+    syntax=f"{ORDER} $view[$index], $mode, $value {TOKEN_AND_BOUNDS} "
+    f": type($value), {VIEW_TYPES} -> type($result_token)",
+    rules=[reduces_into_plain_view, *through_view("value")],
 )
 def atomic_red_view_tko(op: Op) -> Run:
     """Combine a tile into a view."""
@@ -145,7 +190,8 @@ def atomic_red_view_tko(op: Op) -> Run:
     ],
     opcode=124,
     since=(13, 5),
-    syntax=f"{ORDER} $reduction $tile, $view[$index] {TOKEN_AND_BOUNDS} : type($tile), {VIEW_TYPES} -> type($result_token)",
+    syntax=MULTIMEM_WRITE_SYNTAX,
+    rules=through_view("tile", multimem=True),
 )
 def multimem_reduce_view_tko(op: Op) -> Run:
     """Combine a tile into a view on every device of a group, which here is one."""

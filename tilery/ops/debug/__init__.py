@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tilery.ops.debug.predicates import predicate_suits_value
 from tilery.ops.debug.printf import parse_format
 from tilery.plugin import (
     BOOL_TILE,
@@ -22,6 +23,7 @@ from tilery.plugin import (
     Result,
     Run,
     forward,
+    same_type,
 )
 
 family = Family("debug", batched=True)
@@ -30,6 +32,13 @@ family = Family("debug", batched=True)
 def by_block(context: Context, tile: Array, shape: Sequence[int]) -> Array:
     """The tile with one batch axis that has an entry for every block."""
     return np.broadcast_to(tile, (*context.batch, *shape)).reshape(-1, *shape)
+
+
+def one_argument_per_directive(op: Op) -> str | None:
+    wanted, given = len(parse_format(op.attributes["str"])[1]), len(op.variadic("args"))
+    return (
+        None if wanted == given else f"the format string asks for {wanted} arguments, but there are {given}"
+    )
 
 
 @family.op(
@@ -42,7 +51,8 @@ def by_block(context: Context, tile: Array, shape: Sequence[int]) -> Array:
     ],
     opcode=85,
     aliases=["print"],
-    syntax="$str (, $args)? (token=$token)? (: type($args))? -> type($result_token)",
+    syntax="$str (, $args)? (token=$token)? (: type($args))? (-> type($result_token))?",
+    rules=[one_argument_per_directive],
     effects=Effects.SERIAL,
 )
 def print_tko(op: Op) -> Run:
@@ -102,6 +112,7 @@ def assert_(op: Op) -> Run:
     [Operand("value"), Attribute("predicate", Kind.PREDICATE), Result("result")],
     opcode=6,
     syntax="$predicate, $value : shared_type($result $value)",
+    rules=[same_type("value", "result"), predicate_suits_value],
     effects=Effects.PURE,
     elementwise=True,
 )

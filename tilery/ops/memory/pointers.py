@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 import numpy as np
 
 from tilery.ops.common import HINTS, INPUT_TOKEN, OPTIONAL_SCOPE, RESULT_TOKEN, ordering, semantics
+from tilery.ops.memory.access_rules import pointer_type, through_pointers
 from tilery.ops.memory.family import family, reads, writes
 from tilery.plugin import (
     BOOL_TILE,
@@ -18,15 +17,24 @@ from tilery.plugin import (
     Lanes,
     Op,
     Operand,
+    Parser,
+    Printer,
     Result,
     Run,
+    Syntax,
+    Value,
     ir,
     numerics,
+    same_type,
 )
 
 MASK = Operand("mask", BOOL_TILE, optional=True)
 ORDER = "$memory_ordering_semantics ($memory_scope)?"
-TOKEN_AND_HINTS = "(token=$token)? (optimization_hints = $optimization_hints)?"
+TOKEN_AND_HINTS = "(token=$token)? (optimization_hints=$optimization_hints)?"
+LOAD_SYNTAX = (
+    f"{ORDER} $source (, $mask)? (, $paddingValue)? {TOKEN_AND_HINTS} "
+    ": type($source) (, type($mask))? (, type($paddingValue))? -> type($result), type($result_token)"
+)
 
 
 @family.op(
@@ -34,17 +42,35 @@ TOKEN_AND_HINTS = "(token=$token)? (optimization_hints = $optimization_hints)?"
     [Operand("ptr", POINTER_TILE), Operand("offset", INT_TILE), Result("result", POINTER_TILE)],
     opcode=81,
     syntax="$ptr, $offset : type($ptr), type($offset) -> type($result)",
+    rules=[same_type("ptr", "result")],
     elementwise=True,
 )
 def offset(op: Op) -> Run:
     """Advance pointers by a signed number of elements."""
-    bits = cast(ir.PointerType, op.results[0].tile.element).pointee.bits
+    bits = pointer_type(op.results[0]).pointee.bits
 
     def run(context: Context, pointers: Array, elements: Array) -> Array:
         elements = numerics.interpret(elements, signed=True)
         return pointers + (elements >> 1 if bits == 4 else np.multiply(elements, bits // 8, dtype=np.int64))
 
     return run
+
+
+def parse_load(parser: Parser, op: Op) -> None:
+    """A padding value may come without a mask, and then only its type tells it from one."""
+    parser.read(LOAD_SYNTAX)
+    source, second = op.operand("source").type, op.operands["mask"]
+    if isinstance(second, Value) and op.operands["paddingValue"] is None and POINTER_TILE.accepts(source):
+        padding = ir.TileType(op.operand("source").tile.shape, pointer_type(op.operand("source")).pointee)
+        if second.type == padding and padding.element is not ir.I1:
+            op.operands.update(mask=None, paddingValue=second)
+
+
+def print_load(printer: Printer, op: Op) -> None:
+    if op.operands["paddingValue"] and not op.operands["mask"] and op.results[0].tile.element is ir.I1:
+        printer.generic()
+    else:
+        printer.write(LOAD_SYNTAX)
 
 
 @family.op(
@@ -61,8 +87,8 @@ def offset(op: Op) -> Run:
         RESULT_TOKEN,
     ],
     opcode=61,
-    syntax=f"{ORDER} $source (, $mask)? (, $paddingValue)? {TOKEN_AND_HINTS} "
-    ": type($source) (, type($mask))? (, type($paddingValue))? -> type($result), type($result_token)",
+    syntax=Syntax(parse_load, print_load),
+    rules=[*through_pointers("source", "result"), same_type("paddingValue", "result")],
     effects=reads,
 )
 def load_ptr_tko(op: Op) -> Run:
@@ -92,6 +118,7 @@ def load_ptr_tko(op: Op) -> Run:
     opcode=101,
     syntax=f"{ORDER} $destination, $value (, $mask)? {TOKEN_AND_HINTS} "
     ": type($destination), type($value) (, type($mask))? -> type($result_token)",
+    rules=through_pointers("destination", "value"),
     effects=writes,
 )
 def store_ptr_tko(op: Op) -> Run:

@@ -24,6 +24,7 @@ family.declare(
     [Operand("tokens", TOKEN, variadic=True), Result("result", TOKEN)],
     opcode=60,
     syntax="$tokens : type($result)",
+    rules=[lambda op: "expected two or more tokens" if len(op.inputs()) < 2 else None],
     execute=token,
     summary="A token that depends on several.",
 )

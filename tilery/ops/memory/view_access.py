@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from tilery.ops.common import HINTS, INPUT_TOKEN, OPTIONAL_SCOPE, RESULT_TOKEN, ordering, semantics
+from tilery.ops.memory.access_rules import through_view
 from tilery.ops.memory.family import family, reads, writes
 from tilery.ops.memory.views import Tensor, Tiling
 from tilery.plugin import (
@@ -27,14 +28,23 @@ from tilery.plugin import (
 
 VIEW, INDEX = Operand("view", TILE_VIEW), Operand("index", INT_TILE, variadic=True)
 REDUCTION = Attribute(
-    "reduction", Enum("reduction", ("add", "min", "max", "and", "or", "xor", "umin", "umax"))
+    "reduction",
+    Enum("multimem_reduction_kind", ("add", "min", "max", "and", "or", "xor", "umin", "umax")),
+    "add",
 )
 LOAD_ORDER, STORE_ORDER = ordering("weak", "relaxed", "acquire"), ordering("weak", "relaxed", "release")
 
 ORDER = "$memory_ordering_semantics ($memory_scope)?"
 TOKEN_AND_BOUNDS = "(token = $token)? (inbounds = $inbounds)?"
-HINTS_SYNTAX = "(optimization_hints = $optimization_hints)?"
+TOKEN_HINTS_AND_BOUNDS = (
+    "(token = $token)? (optimization_hints = $optimization_hints)? (inbounds = $inbounds)?"
+)
 VIEW_TYPES = "type($view) (, shared_type($index))?"
+MULTIMEM_TYPES = "(, shared_type($index))? (, type($token))?"
+MULTIMEM_WRITE_SYNTAX = (
+    f"{ORDER} $view, $tile[$index] {TOKEN_AND_BOUNDS} "
+    f": type($view), type($tile) {MULTIMEM_TYPES} -> type($result_token)"
+)
 
 PADDING = {"zero": 0.0, "neg_zero": -0.0, "nan": math.nan, "pos_inf": math.inf, "neg_inf": -math.inf}
 
@@ -91,7 +101,9 @@ family.declare(
         RESULT_TOKEN,
     ],
     opcode=62,
-    syntax=f"{ORDER} $view[$index] {TOKEN_AND_BOUNDS} {HINTS_SYNTAX} : {VIEW_TYPES} -> type($tile), type($result_token)",
+    syntax=f"{ORDER} $view[$index] {TOKEN_HINTS_AND_BOUNDS} "
+    f": {VIEW_TYPES} -> type($tile), type($result_token)",
+    rules=through_view("result"),
     effects=reads,
     execute=load,
     summary="Load a tile. What overhangs is the view's padding value, or undefined without one.",
@@ -110,7 +122,9 @@ family.declare(
         RESULT_TOKEN,
     ],
     opcode=102,
-    syntax=f"{ORDER} $tile, $view[$index] {TOKEN_AND_BOUNDS} {HINTS_SYNTAX} : type($tile), {VIEW_TYPES} -> type($result_token)",
+    syntax=f"{ORDER} $tile, $view[$index] {TOKEN_HINTS_AND_BOUNDS} "
+    f": type($tile), {VIEW_TYPES} -> type($result_token)",
+    rules=through_view("tile"),
     effects=writes,
     execute=store,
     summary="Store a tile, except what overhangs.",
@@ -130,7 +144,9 @@ family.declare(
     ],
     opcode=123,
     since=(13, 5),
-    syntax=f"{ORDER} $reduction $view[$index] {TOKEN_AND_BOUNDS} : {VIEW_TYPES} -> type($reduced_values), type($result_token)",
+    syntax=f"{ORDER} $view[$index] {TOKEN_AND_BOUNDS} "
+    f": type($view) {MULTIMEM_TYPES} -> type($reduced_values), type($result_token)",
+    rules=through_view("result", multimem=True),
     effects=reads,
     execute=load,
     summary="Load a tile reduced over the devices of a group.",
@@ -149,7 +165,8 @@ family.declare(
     ],
     opcode=125,
     since=(13, 5),
-    syntax=f"{ORDER} $tile, $view[$index] {TOKEN_AND_BOUNDS} : type($tile), {VIEW_TYPES} -> type($result_token)",
+    syntax=MULTIMEM_WRITE_SYNTAX,
+    rules=through_view("tile", multimem=True),
     effects=writes,
     execute=multimem_store,
     summary="Store a tile on every device of a group.",

@@ -9,7 +9,9 @@ from typing import cast
 import numpy as np
 
 from tilery.ops.common import index_of
+from tilery.ops.memory.access_rules import pointer_type
 from tilery.ops.memory.family import family
+from tilery.ops.memory.view_syntax import SHAPE_QUERY_SYNTAX, TENSOR_VIEW_SYNTAX, rank_of
 from tilery.plugin import (
     INT_SCALAR,
     POINTER_SCALAR,
@@ -30,6 +32,7 @@ from tilery.plugin import (
     ir,
     numerics,
     per_block,
+    same_type,
 )
 
 
@@ -77,6 +80,18 @@ class Tiling:
         return index.reshape(index.shape[:-1] + tuple(n if i == axis else 1 for i, n in enumerate(shape)))
 
 
+def sizes_fill_view(op: Op) -> str | None:
+    view, pointer = cast(ir.TensorViewType, op.results[0].type), pointer_type(op.operand("base"))
+    if pointer != ir.PointerType(view.element, view.attribute):
+        return (
+            f"the base of this view must be a {ir.PointerType(view.element, view.attribute)}, not a {pointer}"
+        )
+    for name, sizes in ("dynamicShape", view.shape), ("dynamicStrides", view.strides):
+        if len(op.variadic(name)) != sizes.count(None):
+            return f"expected {sizes.count(None)} values in '{name}', not {len(op.variadic(name))}"
+    return None
+
+
 @family.op(
     "make_tensor_view",
     [
@@ -86,7 +101,8 @@ class Tiling:
         Result("result", TENSOR_VIEW),
     ],
     opcode=67,
-    syntax="$base",
+    syntax=TENSOR_VIEW_SYNTAX,
+    rules=[sizes_fill_view, same_type("dynamicShape", "dynamicStrides")],
 )
 def make_tensor_view(op: Op) -> Run:
     """A strided array at a pointer."""
@@ -103,6 +119,11 @@ def make_tensor_view(op: Op) -> Run:
     )
 
 
+def cuts_operand(op: Op) -> str | None:
+    given, wanted = op.operand("tensor_view").type, cast(ir.TileViewType, op.results[0].type).tensor
+    return None if given == wanted else f"the operand is a {given}, but is used here as a {wanted}"
+
+
 def tile_view_maker(kind: str, opcode: int, since: tuple[int, int], summary: str) -> None:
     made = Constraint(f"a {kind}", lambda t: isinstance(t, ir.TileViewType) and t.kind == kind)
     family.declare(
@@ -111,6 +132,7 @@ def tile_view_maker(kind: str, opcode: int, since: tuple[int, int], summary: str
         opcode=opcode,
         since=since,
         syntax="$tensor_view : type($result)",
+        rules=[cuts_operand],
         execute=lambda op: forward,
         summary=summary,
     )
@@ -121,20 +143,40 @@ tile_view_maker("strided_view", 116, (13, 3), "Cut a tensor into tiles that over
 tile_view_maker("gather_scatter_view", 115, (13, 3), "Make tiles from chosen rows of a tensor.")
 
 SIZES = Result("result", INT_SCALAR, variadic=True)
-SIZES_SYNTAX = "$src : type($src) -> shared_type($result)"
+
+
+def one_size_per_axis(op: Op) -> str | None:
+    rank = rank_of(op.operand("src").type)
+    return (
+        None
+        if len(op.results) == rank
+        else f"expected {rank} results, one for each axis, not {len(op.results)}"
+    )
 
 
 def as_results(op: Op, sizes: Sequence[Array]) -> tuple[Array, ...]:
     return tuple(numerics.wrap(size, result.tile.dtype) for size, result in zip(sizes, op.results))
 
 
-@family.op("get_tensor_shape", [Operand("src", TENSOR_VIEW), SIZES], opcode=47, syntax=SIZES_SYNTAX)
+@family.op(
+    "get_tensor_shape",
+    [Operand("src", TENSOR_VIEW), SIZES],
+    opcode=47,
+    syntax=SHAPE_QUERY_SYNTAX,
+    rules=[one_size_per_axis],
+)
 def get_tensor_shape(op: Op) -> Run:
     """A tensor's extents."""
     return lambda context, tensor: as_results(op, tensor.extents)
 
 
-@family.op("get_index_space_shape", [Operand("src", TILE_VIEW), SIZES], opcode=45, syntax=SIZES_SYNTAX)
+@family.op(
+    "get_index_space_shape",
+    [Operand("src", TILE_VIEW), SIZES],
+    opcode=45,
+    syntax=SHAPE_QUERY_SYNTAX,
+    rules=[one_size_per_axis],
+)
 def get_index_space_shape(op: Op) -> Run:
     """How many tiles a view has along each axis."""
     tiling = Tiling(op, "src")

@@ -1,0 +1,126 @@
+"""`OpSpec.syntax` strings, compiled to the steps that both the parser and the printer follow."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeAlias, TypeVar
+
+from tilery import ir
+from tilery.errors import PluginError
+from tilery.plugin.fields import Attribute, Kind, Operand, Result
+from tilery.plugin.spec import OpSpec
+
+F = TypeVar("F", bound=Operand | Result | Attribute)
+
+_PIECE = re.compile(
+    r"""(?P<space>\s*) (?:
+        \$(?P<field>\w+)
+      | (?P<directive>type|shared_type|parameters) \( (?P<names>[^()]*) \)
+      | (?P<bracket>\(|\)\?)
+      | '(?P<quoted>[^']+)'
+      | (?P<literal>->|[#!]?\w[\w.]*|\S)
+    )""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Literal:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Flags:
+    """Flags that stand together may come in any order."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Types:
+    fields: tuple[Operand | Result, ...]
+    shared: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    region: int
+    with_parameters: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Maybe:
+    steps: Steps
+    anchor: Step
+    """The first step that is not a literal."""
+
+
+Step: TypeAlias = Literal | Operand | Attribute | Flags | Types | Body | Maybe
+Steps: TypeAlias = tuple[tuple[bool, Step], ...]
+"""Each step, after whether a space is printed before it."""
+
+
+@lru_cache(maxsize=4096)
+def compile_syntax(spec: OpSpec, syntax: str) -> Steps:
+    try:
+        return _steps(spec, _PIECE.finditer(" " + syntax), nested=False)
+    except ValueError as error:
+        raise PluginError(f"the syntax of the op '{spec.name}' {error}: {syntax!r}") from None
+
+
+def values_of(spec: OpSpec, op: ir.Op, field: Operand | Result) -> tuple[ir.Value, ...]:
+    if isinstance(field, Result):
+        return spec.split_results(op)[spec.results.index(field)]
+    given = op.operands[field.name]
+    return given if isinstance(given, tuple) else () if given is None else (given,)
+
+
+def _steps(spec: OpSpec, pieces: Iterator[re.Match[str]], nested: bool) -> Steps:
+    steps: list[tuple[bool, Step]] = []
+    for piece in pieces:
+        if piece["bracket"] == ")?" and nested:
+            return tuple(steps)
+        step = _step(spec, piece, pieces)
+        if isinstance(step, Flags) and steps and isinstance(previous := steps[-1][1], Flags):
+            steps[-1] = steps[-1][0], Flags(previous.names + step.names)
+        else:
+            steps.append((bool(piece["space"]), step))
+    if nested:
+        raise ValueError("has a '(' without a ')?'")
+    return tuple(steps)
+
+
+def _step(spec: OpSpec, piece: re.Match[str], pieces: Iterator[re.Match[str]]) -> Step:
+    if piece["bracket"] == "(":
+        return _optional(_steps(spec, pieces, nested=True))
+    if piece["bracket"] or piece["literal"] == ")":
+        raise ValueError("has a parenthesis that is neither quoted nor part of '(...)?'")
+    if text := piece["quoted"] or piece["literal"]:
+        return Literal(text)
+    names = [piece["field"]] if piece["field"] else piece["names"].replace("$", " ").split()
+    if piece["directive"] in (None, "parameters") and len(names) == 1 and names[0] in spec.regions:
+        return Body(list(spec.regions).index(names[0]), with_parameters=bool(piece["directive"]))
+    if piece["field"]:
+        field = _find(names[0], (*spec.operands, *spec.attributes), "an operand, attribute or region")
+        return Flags((field.name,)) if isinstance(field, Attribute) and field.kind is Kind.FLAG else field
+    if piece["directive"] == "parameters" or not names or (piece["directive"] == "type" and len(names) > 1):
+        raise ValueError(f"has the wrong fields in {piece[0].strip()}")
+    fields = tuple(_find(name, (*spec.operands, *spec.results), "an operand or result") for name in names)
+    return Types(fields, shared=piece["directive"] == "shared_type")
+
+
+def _optional(steps: Steps) -> Maybe:
+    anchor = next((step for _, step in steps if not isinstance(step, Literal)), None)
+    if anchor is None or isinstance(anchor, Maybe):
+        raise ValueError("has a '(...)?' that does not start with a field of its own")
+    return Maybe(steps, anchor)
+
+
+def _find(name: str, fields: tuple[F, ...], wanted: str) -> F:
+    for field in fields:
+        if field.name == name:
+            return field
+    raise ValueError(f"names ${name}, which is not {wanted}")
