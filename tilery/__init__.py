@@ -1,6 +1,8 @@
 """A virtual machine that runs CUDA Tile IR on a CPU.
 
 Public are the names here, those of `tilery.plugin`, and what the manual lists. All else is internal.
+
+PYTEST_DONT_REWRITE: under `tilery python -m pytest` this package is imported before pytest is.
 """
 
 from importlib import import_module

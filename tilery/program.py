@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from tilery import bytecode, ir, ops
 from tilery.errors import InvalidProgram
@@ -24,6 +24,9 @@ class Module:
         verify(body, registry)
         self.body = body
         self.registry = registry
+        # Both are filled in by the first launch that needs them.
+        self.kernels: dict[object, Any] = {}
+        self.globals: dict[str, Any] | None = None
 
     @property
     def entries(self) -> list[str]:

@@ -22,6 +22,8 @@ class Access:
 
     kind: Literal["load", "store", "update"]
     place: Place
+    footprint: Any
+    """Internal: the cells that the place came to."""
     order: str = "weak"
     scope: str | None = None
     padded: bool = True

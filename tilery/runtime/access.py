@@ -1,0 +1,70 @@
+"""Moving tiles between values and the cells of a footprint."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tilery.ir import I1, ElementType, PointerType
+from tilery.plugin import Array, Change, numerics
+from tilery.runtime.footprint import Cells, Footprint
+from tilery.runtime.locate import cell_dtype
+from tilery.runtime.memory import Memory
+
+
+def read(memory: Memory, footprint: Footprint, element: ElementType, padding: Array | None) -> Array:
+    """`padding` is needed unless the footprint is whole."""
+    dtype = cell_dtype(element)
+    if footprint.is_whole:
+        [piece] = footprint.pieces
+        return _from_cells(memory, piece.read(piece.segment.cells(dtype)[0]), element)
+    tile = np.empty(footprint.shape, element.dtype)
+    tile[...] = padding
+    for piece in footprint.pieces:
+        tile[piece.target] = _from_cells(memory, piece.read(piece.segment.cells(dtype)[0]), element)
+    return tile
+
+
+def write(memory: Memory, footprint: Footprint, element: ElementType, tile: Array, compare: bool) -> None:
+    """With `compare`, a write of what was there already does not count as a change."""
+    dtype = cell_dtype(element)
+    tile = memory.addresses_of(tile) if isinstance(element, PointerType) else tile.view(dtype)
+    for piece in footprint.pieces:
+        cells = piece.segment.cells(dtype)[0]
+        before = piece.read(cells) if compare else None
+        piece.write(cells, tile[piece.target])
+        if before is None or _differ(before, piece.read(cells)):
+            memory.changes += 1
+
+
+def update(
+    memory: Memory,
+    footprint: Footprint,
+    element: ElementType,
+    change: Change,
+    operands: Sequence[Array],
+    compare: bool,
+) -> list[Array | None]:
+    """Returns what each piece found, flat."""
+    found = []
+    for piece in footprint.pieces:
+        assert isinstance(piece, Cells)
+        cells = piece.segment.cells(element.dtype)[0]
+        before = piece.read(cells) if compare else None
+        found.append(
+            change(cells, piece.indices.ravel(), [operand[piece.target].reshape(-1) for operand in operands])
+        )
+        if before is None or _differ(before, piece.read(cells)):
+            memory.changes += 1
+    return found
+
+
+def _from_cells(memory: Memory, cells: Array, element: ElementType) -> Array:
+    if isinstance(element, PointerType):
+        return memory.pointers_to(cells)
+    return cells != 0 if element is I1 else cells.view(element.dtype) if element.bits < 8 else cells
+
+
+def _differ(before: Array, after: Array) -> bool:
+    return bool((numerics.bits_of(before) != numerics.bits_of(after)).any())

@@ -1,0 +1,39 @@
+"""Cutting a grid into chunks of blocks. The cut depends on the kernel and the grid, never on the machine."""
+
+from __future__ import annotations
+
+import math
+
+from tilery.plugin import Effects
+from tilery.runtime.blocks import Blocks, Grid
+from tilery.runtime.plan import Plan
+
+CHUNK_ELEMENTS = 1 << 18
+"""For the largest value: enough to dwarf the cost of a NumPy call, and few enough to stay in cache."""
+CHUNK_BYTES = 1 << 24
+
+IN_ORDER = Effects.ATOMIC | Effects.SERIAL
+
+
+class Chunks:
+    def __init__(self, plan: Plan, grid: Grid) -> None:
+        most = max(min(CHUNK_ELEMENTS // plan.largest_tile, CHUNK_BYTES // (plan.block_bytes + 1)), 1)
+        if plan.polls:
+            most = 1
+        width, height, depth = grid
+        x = min(width, most)
+        if not plan.effects & IN_ORDER:
+            # In a squarish chunk, more blocks share each tile that depends on only one of their ids.
+            x = min(x, max(1 << ((most.bit_length()) // 2), most // height))
+        y = min(height, most // x)
+        z = min(depth, most // (x * y))
+        self._grid, self._size = grid, (x, y, z)
+        self._counts = [-(-extent // size) for extent, size in zip(grid, self._size)]
+        self.count = math.prod(self._counts)
+
+    def __getitem__(self, number: int) -> Blocks:
+        spans = []
+        for extent, size, count in zip(self._grid, self._size, self._counts):
+            number, index = divmod(number, count)
+            spans.append(range(index * size, min((index + 1) * size, extent)))
+        return Blocks.box(self._grid, *spans)

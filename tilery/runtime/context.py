@@ -1,0 +1,224 @@
+"""The runtime's side of `tilery.plugin.Context`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from tilery.errors import FaultKind, KernelFault, PluginError
+from tilery.ir import I1, ElementType, Location, Op, PointerType, Value
+from tilery.plugin import Access, Array, Change, Effects, Place, numerics
+from tilery.runtime import access
+from tilery.runtime.blocks import Blocks, Selection
+from tilery.runtime.footprint import Footprint
+from tilery.runtime.frames import Frame
+from tilery.runtime.locate import BadAccess, locate, spread
+from tilery.runtime.memory import Segment, aligned_bytes
+from tilery.runtime.output import Output
+from tilery.runtime.state import LaunchState
+
+_POISON_BYTE = 0xAB
+_GUARD_BYTES = 256
+_BOUNDS_HINT = "mask the lanes that overhang, or pass the array that this pointer is meant for"
+
+
+class Cancelled(BaseException):
+    """Stops a chunk whose results no longer matter."""
+
+
+class BlockContext:
+    """One chunk of blocks, from its first op to its last."""
+
+    __slots__ = ("_allocations", "chunk", "frame", "launch", "number", "op", "output")
+
+    def __init__(self, launch: LaunchState, frame: Frame, number: int = 0) -> None:
+        self.launch, self.frame, self.number = launch, frame, number
+        self.chunk: Blocks = frame.blocks
+        self.op: Op = launch.entry
+        self.output: Output | None = None
+        self._allocations: dict[Op, tuple[Segment, Array]] = {}
+
+    @property
+    def batch(self) -> tuple[int, ...]:
+        return self.frame.blocks.shape
+
+    @property
+    def block_ids(self) -> tuple[Array, Array, Array]:
+        return self.frame.blocks.ids()
+
+    def is_used(self, result: Value) -> bool:
+        return result in self.launch.plan.used or not self.launch.plan.simplified
+
+    def undefined(self, element: ElementType) -> Array:
+        if not self.launch.poison:
+            return np.zeros((), element.dtype)
+        if element.is_float:
+            return numerics.convert(np.full(1, np.nan), numerics.FORMATS[str(element)]).reshape(())
+        if element is I1 or isinstance(element, PointerType):
+            return np.ones((), element.dtype)
+        return numerics.wrap(np.full(8, _POISON_BYTE, np.uint8).view(np.int64), element.dtype).reshape(())
+
+    def load(
+        self, place: Place, padding: Array | None = None, order: str = "weak", scope: str | None = None
+    ) -> Array:
+        footprint, padded = self._locate("load from", place), padding is not None
+        if not footprint.is_whole:
+            if padding is None:
+                padding = self.undefined(place.element)
+            elif padding.ndim:
+                footprint, padding = self._match("load from", place, footprint, padding)
+        tile = access.read(self.launch.memory, footprint, place.element, padding)
+        if self.launch.observers:
+            self._tell(Access("load", place, footprint, order, scope, padded, found=tile))
+        return tile
+
+    def store(self, place: Place, values: Array, order: str = "weak", scope: str | None = None) -> None:
+        footprint, values = self._match("store to", place, self._locate("store to", place), values)
+        self._check_writable(footprint, place)
+        access.write(self.launch.memory, footprint, place.element, values, self.launch.plan.polls)
+        if self.launch.observers:
+            self._tell(Access("store", place, footprint, order, scope, values=[values]))
+
+    def update(
+        self, place: Place, change: Change, operands: Sequence[Array], order: str, scope: str | None
+    ) -> Array | None:
+        footprint = self._locate("atomic on", spread(place.lanes(), self.batch))
+        self._check_writable(footprint, place)
+        operands = [np.broadcast_to(operand, footprint.shape) for operand in operands]
+        found = access.update(
+            self.launch.memory, footprint, place.element, change, operands, self.launch.plan.polls
+        )
+        old = None
+        if all(values is not None for values in found):
+            old = np.full(footprint.shape, self.undefined(place.element))
+            for piece, values in zip(footprint.pieces, found):
+                old[piece.target] = np.reshape(values, footprint.shape if piece.target is ... else -1)
+        if self.launch.observers:
+            self._tell(Access("update", place, footprint, order, scope, False, operands, old))
+        return old
+
+    def allocate(self, size: int, alignment: int) -> Array:
+        if self.op not in self._allocations:
+            step = max(alignment, 16)
+            pitch = -(-(size + _GUARD_BYTES) // step) * step
+            room = aligned_bytes(pitch * self.chunk.count, alignment)
+            if self.launch.poison:
+                room.fill(0xFF)
+            segment = self.launch.memory.add("the alloca", room)
+            segment.slots = (pitch, size)
+            pointers = segment.pointer + pitch * np.arange(self.chunk.count).reshape(self.chunk.shape)
+            self._allocations[self.op] = segment, pointers
+        return Selection(self.chunk, self.frame.blocks).take(self._allocations[self.op][1], 0)
+
+    def global_pointer(self, name: str) -> Array:
+        return np.array([self.launch.globals[name]], np.int64)
+
+    def addresses_of(self, pointers: Array) -> Array:
+        return self.launch.memory.addresses_of(pointers)
+
+    def pointers_to(self, addresses: Array) -> Array:
+        return self.launch.memory.pointers_to(addresses)
+
+    def print(self, texts: Sequence[str]) -> None:
+        self.output = self.output or Output()
+        self.output.add(self.frame.blocks.numbers().ravel().tolist(), texts)
+        if Effects.SERIAL in self.launch.plan.effects:
+            self.output.relieve()
+
+    def fault(
+        self,
+        kind: FaultKind,
+        message: str,
+        where: Array | None = None,
+        *,
+        notes: Sequence[tuple[str, Location | None]] = (),
+        hint: str | None = None,
+    ) -> KernelFault:
+        blocks = self.frame.blocks
+        first = 0 if where is None else int(np.broadcast_to(where, blocks.shape).argmax())
+        x, y, z = (np.broadcast_to(ids, blocks.shape).item(first) for ids in blocks.ids())
+        return KernelFault(
+            kind,
+            message,
+            kernel=self.launch.kernel,
+            block=(x, y, z),
+            location=self.op.location,
+            notes=notes,
+            hint=hint,
+        )
+
+    def shadow(self, name: str, value: Value) -> Array | None:
+        named = self.frame.shadows.get(value)
+        return named.get(name) if named else None
+
+    def set_shadow(self, name: str, result: Value, shadow: Array | None) -> None:
+        if name not in self.launch.plan.shadows:
+            raise PluginError(f"no plugin names the shadow '{name}' in its tilery_shadows hook")
+        # A new dict, since a loop's argument shares the old one with the value that it came from.
+        named = {key: value for key, value in self.frame.shadows.pop(result, {}).items() if key != name}
+        if shadow is not None:
+            named[name] = shadow
+        if named:
+            self.frame.shadows[result] = named
+
+    def heartbeat(self) -> None:
+        if self.number > self.launch.last_wanted:
+            raise Cancelled
+        self.launch.progress.refresh()
+
+    def release(self) -> None:
+        for segment, _ in self._allocations.values():
+            self.launch.memory.remove(segment)
+        self._allocations.clear()
+
+    def flush(self) -> None:
+        if self.output:
+            self.output.flush()
+
+    def _locate(self, verb: str, place: Place) -> Footprint:
+        try:
+            return locate(self.launch.memory, place)
+        except BadAccess as bad:
+            rank = len(place.shape)
+            lane = np.argwhere(bad.lanes)[0][bad.lanes.ndim - rank :].tolist()
+            message = f"{verb} {bad.problem}" + (f" (at {lane} in the tile)" if rank else "")
+            hint = _BOUNDS_HINT if bad.kind == "out-of-bounds" else None
+            raise self.fault(bad.kind, message, _any_per_block(bad.lanes, rank), hint=hint) from None
+
+    def _match(self, verb: str, place: Place, footprint: Footprint, tile: Array) -> tuple[Footprint, Array]:
+        """Give a footprint and a tile one shape."""
+        if tile.shape == footprint.shape:
+            return footprint, tile
+        if _squeezed(tile.shape) == _squeezed(footprint.shape):
+            return footprint, tile.reshape(footprint.shape)
+        joint = np.broadcast_shapes(tile.shape, footprint.shape)
+        if math.prod(joint) > math.prod(footprint.shape):
+            footprint = self._locate(verb, spread(place, joint[: len(joint) - len(place.shape)]))
+        return footprint, np.broadcast_to(tile, joint).reshape(footprint.shape)
+
+    def _check_writable(self, footprint: Footprint, place: Place) -> None:
+        for piece in footprint.pieces:
+            if not piece.segment.bytes.flags.writeable:
+                lanes = np.zeros(footprint.shape, bool)
+                lanes[piece.target] = True
+                writers = _any_per_block(lanes, len(place.shape))
+                raise self.fault(
+                    "out-of-bounds", f"write to {piece.segment.name}, which is read-only", writers
+                )
+
+    def _tell(self, event: Access) -> None:
+        for observer in self.launch.observers:
+            observer.access(self, event)
+
+
+def _any_per_block(lanes: Array, rank: int) -> Array:
+    return lanes.any(axis=tuple(range(-rank, 0)))
+
+
+def _squeezed(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """Without its leading ones."""
+    while shape[:1] == (1,):
+        shape = shape[1:]
+    return shape

@@ -1,0 +1,40 @@
+"""What kernels print. It is kept for each block and written in block order, so lines never interleave."""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+
+_MOST_HELD_BACK = 1 << 20
+
+
+class Output:
+    def __init__(self) -> None:
+        self._texts: defaultdict[int, list[str]] = defaultdict(list)
+        self._size = 0
+
+    def add(self, blocks: Iterable[int], texts: Iterable[str]) -> None:
+        for block, text in zip(blocks, texts):
+            self._texts[block].append(text)
+            self._size += len(text)
+
+    def relieve(self) -> None:
+        """Write out the finished lines if much has piled up."""
+        if self._size > _MOST_HELD_BACK:
+            parts = {block: "".join(texts).rpartition("\n") for block, texts in sorted(self._texts.items())}
+            self._texts = defaultdict(list, {block: [rest] for block, (_, _, rest) in parts.items()})
+            self._size = 0
+            _write("".join(lines + newline for lines, newline, _ in parts.values()))
+
+    def flush(self) -> None:
+        _write("".join(text for _, texts in sorted(self._texts.items()) for text in texts))
+        self._texts.clear()
+
+
+def _write(text: str) -> None:
+    stream = sys.stdout
+    if text and stream is not None:
+        encoding = getattr(stream, "encoding", None) or "utf-8"
+        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        stream.flush()

@@ -1,0 +1,95 @@
+"""Finding what the exits of a loop depend on, from the ops' declarations alone."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
+
+from tilery.ir import Op, TokenType, Value
+from tilery.plugin import Effects, Exit, OpSpec
+from tilery.runtime.steps import Waiting
+
+Node: TypeAlias = Value | Op
+"""An op stands for whether, and how often, it runs."""
+
+
+def analyse_loop(loop: Op, specs: Mapping[str, OpSpec]) -> Waiting:
+    graph = _Dependences(specs)
+    graph.add(loop, [])
+    carried = loop.regions[0].arguments
+    feeding = graph.closure(graph.endings)
+    reads = [
+        op
+        for op in loop.regions[0].walk()
+        if Effects.READS in specs[op.name].effects_of(op) and not feeding.isdisjoint(op.results)
+    ]
+
+    def polls(op: Op) -> bool:
+        # A plain load that moves on with the loop is a search, and one that stays put is a wait.
+        stays_put = graph.closure(op.inputs()).isdisjoint(carried)
+        return Effects.ATOMIC in specs[op.name].effects_of(op) or stays_put
+
+    watched = tuple(i for i, value in enumerate(carried) if value in feeding)
+    return Waiting(watched, bool(reads), next(filter(polls, reads), None))
+
+
+class _Dependences:
+    def __init__(self, specs: Mapping[str, OpSpec]) -> None:
+        self._specs = specs
+        self._needs: defaultdict[Node, list[Node]] = defaultdict(list)
+        self.endings: list[Node] = []
+
+    def closure(self, roots: Iterable[Node]) -> set[Node]:
+        found: set[Node] = set()
+        pending = list(roots)
+        while pending:
+            node = pending.pop()
+            if node not in found and not (isinstance(node, Value) and isinstance(node.type, TokenType)):
+                found.add(node)
+                pending += self._needs[node]
+        return found
+
+    def add(self, op: Op, parents: list[Op]) -> None:
+        spec, inputs = self._specs[op.name], op.inputs()
+        if spec.exits is not None:
+            self._add_terminator(op, spec.exits, parents)
+        elif Exit.CONTINUE in spec.catches:
+            self._add_loop(op, Exit.BREAK in spec.catches, parents)
+        else:
+            for result in op.results:
+                self._needs[result] += inputs
+            self._needs[op] += [*inputs, *parents[-1:]]
+            for region in op.regions:
+                for argument in region.arguments:
+                    self._needs[argument] += inputs
+            if spec.effects_of(op) == Effects.MAY_FAULT and not op.regions:  # an assertion ends a loop too
+                self.endings.append(op)
+        for region in op.regions:
+            for inner in region.ops:
+                self.add(inner, [*parents, op])
+
+    def _add_loop(self, op: Op, unbounded: bool, parents: list[Op]) -> None:
+        arguments, inputs = op.regions[0].arguments, op.inputs()
+        carried = arguments if unbounded else arguments[1:]
+        bounds, initial = inputs[: len(inputs) - len(carried)], inputs[len(inputs) - len(carried) :]
+        self._needs[op] += [*bounds, *parents[-1:]]
+        for argument, value in zip(carried, initial):
+            self._needs[argument].append(value)
+        if not unbounded:
+            self._needs[arguments[0]] += bounds
+            for result, argument in zip(op.results, carried):
+                self._needs[result] += [argument, op]
+
+    def _add_terminator(self, op: Op, exit: Exit, parents: list[Op]) -> None:
+        catcher = next((p for p in reversed(parents) if exit in self._specs[p.name].catches), None)
+        parent, inputs = parents[-1], op.inputs()
+        if catcher is None or (catcher is parents[0] and (exit is Exit.BREAK or parent is not catcher)):
+            self.endings.append(parent)  # an early `continue` skips the exits after it
+        if catcher is None:
+            return
+        self._needs[catcher].append(parent)
+        arguments = catcher.regions[0].arguments
+        targets = arguments[len(arguments) - len(inputs) :] if exit is Exit.CONTINUE else catcher.results
+        for target, value in zip(targets, inputs):
+            self._needs[target] += [value, parent] if catcher is parents[0] else [value, catcher]
