@@ -134,6 +134,7 @@ class Call:
             assert theirs.name.lower() == ABBREVIATIONS.get(ours, ours)
             return theirs, ours
         truth = exists and self.rng.random() < 0.5
+        bools = tuple(truth and axis == 1 for axis, _ in enumerate(self.arguments.get("index", ())))
         hints = attribute.make_load_store_hints({"sm_90": attribute.LoadStoreHints(3, allow_tma=False)})
         return {
             Kind.FLAG: (truth, truth),
@@ -142,7 +143,7 @@ class Call:
             Kind.STRING: ("größe %d\n", "größe %d\n"),
             Kind.SYMBOL: ("table", "table"),
             Kind.INTS: ([2, 0, 1], (2, 0, 1)),
-            Kind.BOOLS: ([False, truth], (False, True) if truth else ()),
+            Kind.BOOLS: (bools, bools if any(bools) else ()),
             Kind.DENSE: (b"\x07\0\0\0", self.results and ir.Dense(self.results[0], b"\x07\0\0\0")),
             Kind.ARRAY: ([attribute.Integer.create_i32(-1)], (ir.Scalar(ir.I32, b"\xff" * 4),)),
             Kind.PREDICATE: self.rng.choice(
@@ -214,7 +215,7 @@ def test_every_type(target):
         add(1, "tile<ptr<f32>>", lambda: table.tile(table.pointer(table.F32, PtrAttr.Missing), []))
         add(
             4,
-            "tile<ptr<f32, #cuda_tile.ptr_attr<none>>>",
+            "tile<ptr<f32, <none>>>",
             lambda: table.tile(table.pointer(table.F32, PtrAttr.Default), []),
         )
         add(

@@ -38,7 +38,7 @@ def constant(element, size, stored):
         (I1, 4, b"\xff", [True] * 4),
         (I1, 16, b"\x01", [True] * 16),
         (I1, 16, b"\x01\x80", [True] + [False] * 14 + [True]),
-        (I1, 4, b"\x00\x01\x01\x00", [False, True, True, False]),
+        (I1, 16, b"\x02", [False] * 16),
         (I1, 1, b"\xff", [True]),
         (TF32, 2, b"\x00\xfc\x01\x00\x00\x06", [1.0, -2.0]),
         (FP4, 2, b"\x07\x09", [6.0, -0.5]),
@@ -46,6 +46,7 @@ def constant(element, size, stored):
     ],
 )
 def test_constants(element, size, stored, expected):
+    """The i1 rows are what tileirdisasm 13.5 prints for these bytes."""
     assert constant(element, size, stored).array().astype(np.float64).tolist() == expected
 
 

@@ -46,10 +46,9 @@ def encode(dense: ir.Dense) -> bytes:
 
 
 def _decode_bools(stored: bytes, count: int) -> bytes | None:
-    octets = np.frombuffer(stored, np.uint8)
     if count > 1 and len(stored) == (count + 7) // 8:
-        return np.unpackbits(octets, count=count, bitorder="little").tobytes()
-    return (octets != 0).tobytes() if len(stored) in (1, count) else None
+        return np.unpackbits(np.frombuffer(stored, np.uint8), count=count, bitorder="little").tobytes()
+    return bytes([stored[0] & 1]) if len(stored) == 1 else None
 
 
 def _decode_numbers(stored: bytes, number: ir.NumberType) -> bytes:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from tilery.plugin import Kind, OpSpec
+from tilery.plugin import Kind, Op, OpSpec
 from tilery.plugin.fields import Version
 
 
@@ -32,8 +32,14 @@ class Layout:
         self.one_operand_count = len(variable) == 1 and variable[0].variadic
         """Whether one count covers all operands. Otherwise each variadic has its own."""
 
+        self.per_index = tuple(field.name for field in self.attributes if field.kind is Kind.BOOLS)
+        """Lists with a boolean for each variadic operand. In a module, `()` stands for all false."""
+
         self.default_attributes = {field.name: field.default for field in spec.attributes}
         self.default_operands = {field.name: () if field.variadic else None for field in spec.operands}
+
+    def all_false(self, op: Op) -> tuple[bool, ...]:
+        return tuple(False for field in self.operands if field.variadic for _ in op.variadic(field.name))
 
 
 @lru_cache(maxsize=2048)

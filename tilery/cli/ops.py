@@ -54,7 +54,7 @@ def _describe(spec: OpSpec, registry: Registry) -> Iterator[str]:
         ("family", _owner(spec.name, registry)),
         ("opcode", encoding),
         ("aliases", ", ".join(spec.aliases)),
-        ("syntax", f"{spec.name} {spec.syntax}"),
+        ("syntax", f"{spec.name} {spec.syntax}" if isinstance(spec.syntax, str) else ""),
         *((type(field).__name__.lower(), f"{field.name}: {_holds(field)}") for field in spec.fields),
         *(("region", region) for region in spec.regions),
     ]

@@ -65,8 +65,7 @@ class Attributes:
             case Kind.INTS:
                 return cursor.integers("i", "integers")
             case Kind.BOOLS:
-                bools = cursor.integers("?", "booleans")
-                return bools if any(bools) else ()
+                return cursor.integers("?", "booleans")
             case Kind.ARRAY:
                 items = self._array(cursor, 1)
                 return tuple(ir.Scalar(ir.I1, bytes([i])) if isinstance(i, bool) else i for i in items)

@@ -57,7 +57,11 @@ class BodyReader:
         operands = self._operands(cursor, layout, flags)
         regions = self._regions(cursor, layout, depth) if spec.regions else ()
         self._values += numbered
-        return ir.Op(spec.name, operands, attributes, results, regions, location, position)
+        op = ir.Op(spec.name, operands, attributes, results, regions, location, position)
+        for name in layout.per_index:
+            if attributes[name] == layout.all_false(op):
+                attributes[name] = ()
+        return op
 
     def _look_up(self, opcode: int, position: int) -> Layout:
         opcodes = self._registry.opcodes

@@ -47,10 +47,12 @@ class Attributes:
                 self.hints(out, value)
 
     def hints(self, out: Buffer, hints: Mapping[str, Mapping[str, Any]]) -> None:
-        for architecture, of_architecture in hints.items():
-            for key in (architecture, *of_architecture):
-                require(HINT_SINCE.get(key, FIRST_VERSION), self._version, f"the hint key '{key}'")
-        self._dictionary(out, hints)
+        # cuda-tile gives every entry an empty `default`, which says nothing that an old version would lose.
+        kept = {key: entries for key, entries in hints.items() if entries or _since(key) <= self._version}
+        for architecture, entries in kept.items():
+            for key in (architecture, *entries):
+                require(_since(key), self._version, f"the hint key '{key}'")
+        self._dictionary(out, kept)
 
     def dense(self, out: Buffer, dense: ir.Dense, *, typed: bool) -> None:
         if dense not in self._known_constants:
@@ -108,6 +110,10 @@ class Attributes:
             if not key:
                 raise Inexpressible("bytecode cannot hold an empty key")
             self.tagged(out.varints(self._strings.of(key)), value)
+
+
+def _since(hint_key: str) -> Version:
+    return HINT_SINCE.get(hint_key, FIRST_VERSION)
 
 
 def _optional_pair(out: Buffer, first: int | None, second: int | None) -> None:

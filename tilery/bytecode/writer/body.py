@@ -92,8 +92,8 @@ class BodyWriter:
             value = op.attributes[field.name]
             if field.kind is Kind.FLAG or value is None:
                 continue
-            if field.kind is Kind.BOOLS and not value:
-                value = [False for o in layout.operands if o.variadic for _ in op.variadic(o.name)]
+            if field.name in layout.per_index:
+                value = value or layout.all_false(op)
             self._attributes.declared(out, field.kind, value, bool(op.results))
 
     def _operands(self, out: Buffer, op: ir.Op, layout: Layout) -> None:
