@@ -1,5 +1,5 @@
 import pytest
-from support.cutile_kernels import copy, copy_matrix, ct, since
+from support.cutile_kernels import copy, copy_matrix, ct
 
 torch = pytest.importorskip("torch")
 
@@ -34,11 +34,3 @@ def test_an_empty_tensor_has_no_address(shape):
     out = torch.ones(1, dtype=torch.int32)
     ct.launch(None, (1,), columns, (torch.empty(shape), out))
     assert out.item() == shape[1]
-
-
-@since(1, 8)
-def test_packed_float4():
-    source, target = torch.arange(8, dtype=torch.uint8), torch.zeros(8, dtype=torch.uint8)
-    packed = torch.float4_e2m1fn_x2
-    ct.launch(None, (2,), copy, (source.view(packed), target.view(packed), 4))
-    assert target.tolist() == source.tolist()

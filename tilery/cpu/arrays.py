@@ -12,8 +12,6 @@ import numpy as np
 from tilery.cpu import machine, release
 from tilery.errors import InvalidLaunch
 
-PACKED_FLOAT4 = "float4_e2m1fn_x2"
-
 # By DLPack's type code, bits and lanes: the name in cuda.tile, and the NumPy type.
 _DTYPES: dict[tuple[int, int, int], tuple[str, np.dtype[Any]]] = {
     **{(0, bits, 1): (f"int{bits}", np.dtype(f"int{bits}")) for bits in (8, 16, 32, 64)},
@@ -27,7 +25,7 @@ _DTYPES: dict[tuple[int, int, int], tuple[str, np.dtype[Any]]] = {
 }
 _NAMES = {dtype: name for name, dtype in _DTYPES.values()}
 if release.HAS_PACKED_FLOAT4:
-    _DTYPES[17, 4, 2] = (PACKED_FLOAT4, np.dtype(np.uint8))
+    _DTYPES[17, 4, 2] = ("float4_e2m1fn_x2", np.dtype(np.uint8))
 
 _HOST_DEVICES = (1, 3)  # ordinary and pinned memory
 _READ_ONLY = 1
