@@ -51,6 +51,13 @@ def test_nvidias_disassembler_reads_the_same_module(version, tmp_path):
     assert structure(tilery.load(text.decode()).body) == structure(module.body)
 
 
+def test_a_long_i1_constant_survives_both_formats():
+    values = ", ".join("true" if n % 3 else "false" for n in range(256))
+    module = tilery.load(entry(f"%c = constant <i1: [{values}]> : tile<256xi1>"))
+    for copy in (str(module), bytes(module)):
+        assert structure(tilery.load(copy).body) == structure(module.body)
+
+
 def test_text_is_written_as_the_newest_version():
     assert tilery.load(bytes(tilery.load(entry("")))).body.version == bytecode.VERSIONS[-1]
 

@@ -46,9 +46,11 @@ def encode(dense: ir.Dense) -> bytes:
 
 
 def _decode_bools(stored: bytes, count: int) -> bytes | None:
+    """Bits, a splat, or a byte for each element as in the hex strings of text."""
+    octets = np.frombuffer(stored, np.uint8)
     if count > 1 and len(stored) == (count + 7) // 8:
-        return np.unpackbits(np.frombuffer(stored, np.uint8), count=count, bitorder="little").tobytes()
-    return bytes([stored[0] & 1]) if len(stored) == 1 else None
+        return np.unpackbits(octets, count=count, bitorder="little").tobytes()
+    return (octets & 1).tobytes() if len(stored) in (1, count) else None
 
 
 def _decode_numbers(stored: bytes, number: ir.NumberType) -> bytes:

@@ -13,7 +13,10 @@ from tilery.errors import InvalidProgram, Unsupported
 
 def disassemble(options: Namespace) -> int:
     files.check_outputs([options.output], [options.file], options.force)
-    text = str(files.load_program(options.file))
+    from tilery.text import render  # Lark is slow to import, and bytecode alone does not need it
+
+    module = files.load_program(options.file)
+    text = render(module.body, module.registry, locations=options.locations)
     files.write_outputs({options.output: text.encode(errors="surrogateescape")})
     return 0
 

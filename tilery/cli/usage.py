@@ -125,7 +125,9 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument("-q", "--quiet", action="store_true", help="print no array unless --print names it")
 
     examples = _examples("dis kernel.tileirbc", "dis - -o kernel.mlir < kernel.tileirbc")
-    _add_conversion(command("dis", "programs:disassemble", "print a module as text", examples))
+    dis = command("dis", "programs:disassemble", "print a module as text", examples)
+    _add_conversion(dis)
+    dis.add_argument("-g", "--locations", action="store_true", help="show where each op came from")
 
     examples = _examples("asm kernel.mlir -o kernel.tileirbc", "asm kernel.mlir --target 13.2 > old.tileirbc")
     asm = command("asm", "programs:assemble", "write a module as bytecode", examples)
