@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import faulthandler
+import gc
 import json
 import os
 import re
@@ -60,6 +61,7 @@ class Recorder:
             elif item.nodeid not in done:
                 self._write(item.nodeid, "pending")
                 items.append(item)
+        gc.freeze()  # Suites collect garbage before each test, which would walk all of torch.
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._write(nodeid, "pending", running=True)

@@ -8,12 +8,17 @@ from pathlib import Path
 
 import suite
 
+_OTHER_BACKENDS = ("triton", "tilecpp", "cutile-rs", "cutile_rs")
+
 TILEGYM = suite.Suite(
     name="TileGym",
-    targets=["tests/ops"],
+    targets=["tests/ops", "tests/suites"],
     required=0.95,
     python_path=["src"],
-    exclusions={"*::test_perf*": "a benchmark"},
+    exclusions={
+        "*::test_perf*": "a benchmark",
+        **{f"*[*{backend}*]": "tests another backend than cuTile Python" for backend in _OTHER_BACKENDS},
+    },
     plugins=[Path(__file__).with_name("tilegym_sizes.py")],
 )
 
