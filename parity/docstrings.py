@@ -25,6 +25,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from tilery import settings
 from tilery.cpu import dispatch, machine, release
 
 _MODULES = ("cuda.tile", "cuda.tile.compilation", "cuda.tile.tune", "cuda.tile.jax")
@@ -68,7 +69,7 @@ class Example:
     def reason_to_skip(self) -> str | None:
         if "torchrun" in self.options:
             return "needs several GPUs joined by NVLink"
-        known = {"is_blackwell_or_newer": lambda: machine.compute_capability() >= (10, 0)}
+        known = {"is_blackwell_or_newer": lambda: settings.compute_capability() >= (10, 0)}
         return self.options["skipif"] if eval(self.options.get("skipif", "False"), known) else None
 
 

@@ -31,15 +31,25 @@ def test_a_configuration_that_faults_is_not_dropped_silently():
     assert result.best.config == 0
 
 
-@since(1, 5)
-def test_a_configuration_that_never_ends_times_out():
-    @ct.kernel
-    def count_while(x, going):
-        while going:
-            ct.atomic_add(x, 0, 1)
+@ct.kernel
+def count_for_ages(x, going):
+    if going:
+        for i in range(2**31 - 1):
+            ct.scatter(x, 0, i)
 
+
+@ct.kernel
+def count_forever(x, going):
+    while going:
+        ct.atomic_add(x, 0, 1)
+
+
+@since(1, 5)
+@pytest.mark.filterwarnings("ignore:a configuration faulted")
+@pytest.mark.parametrize("kernel", [count_for_ages, count_forever])
+def test_a_configuration_that_does_not_end_times_out(kernel):
     x = np.zeros(1, np.int32)
-    result = search([True, False], count_while, lambda going: (x, going), single_run_timeout_sec=0.1)
+    result = search([True, False], kernel, lambda going: (x, going), single_run_timeout_sec=0.2)
     [(configuration, _, message)] = result.failures
     assert configuration is True
     assert "exceeded timeout" in message

@@ -4,28 +4,29 @@ from __future__ import annotations
 
 import ctypes
 import sys
+from functools import cache, lru_cache
+from importlib import import_module
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from tilery.cpu import machine, release
 from tilery.errors import InvalidLaunch
 
-# By DLPack's type code, bits and lanes: the name in cuda.tile, and the NumPy type.
-_DTYPES: dict[tuple[int, int, int], tuple[str, np.dtype[Any]]] = {
-    **{(0, bits, 1): (f"int{bits}", np.dtype(f"int{bits}")) for bits in (8, 16, 32, 64)},
-    **{(1, bits, 1): (f"uint{bits}", np.dtype(f"uint{bits}")) for bits in (8, 16, 32, 64)},
-    **{(2, bits, 1): (f"float{bits}", np.dtype(f"float{bits}")) for bits in (16, 32, 64)},
-    (4, 16, 1): ("bfloat16", np.dtype(ml_dtypes.bfloat16)),
-    (6, 8, 1): ("bool_", np.dtype(np.bool_)),
-    (10, 8, 1): ("float8_e4m3fn", np.dtype(ml_dtypes.float8_e4m3fn)),
-    (12, 8, 1): ("float8_e5m2", np.dtype(ml_dtypes.float8_e5m2)),
-    (14, 8, 1): ("float8_e8m0fnu", np.dtype(ml_dtypes.float8_e8m0fnu)),
+# The name in cuda.tile, by DLPack's type code, bits and lanes.
+_DLPACK_DTYPES = {
+    **{(0, bits, 1): f"int{bits}" for bits in (8, 16, 32, 64)},
+    **{(1, bits, 1): f"uint{bits}" for bits in (8, 16, 32, 64)},
+    **{(2, bits, 1): f"float{bits}" for bits in (16, 32, 64)},
+    (4, 16, 1): "bfloat16",
+    (6, 8, 1): "bool_",
+    (10, 8, 1): "float8_e4m3fn",
+    (12, 8, 1): "float8_e5m2",
+    (14, 8, 1): "float8_e8m0fnu",
 }
-_NAMES = {dtype: name for name, dtype in _DTYPES.values()}
+_PACKED_FLOAT4 = "float4_e2m1fn_x2"
 if release.HAS_PACKED_FLOAT4:
-    _DTYPES[17, 4, 2] = ("float4_e2m1fn_x2", np.dtype(np.uint8))
+    _DLPACK_DTYPES[17, 4, 2] = _PACKED_FLOAT4
 
 _HOST_DEVICES = (1, 3)  # ordinary and pinned memory
 _READ_ONLY = 1
@@ -109,12 +110,26 @@ def view(array: Any, name: str) -> tuple[np.ndarray, str, int]:
             return _from_capsule(_export(array, name), name)
         else:
             array = _from_cuda_interface(array, name)
-    dtype = _NAMES.get(array.dtype)
+    dtype = _name_of(array.dtype)
     if dtype is None:
         if not array.dtype.isnative:
             raise InvalidLaunch(f"argument '{name}' is byte-swapped. Only little-endian types are supported")
         raise TypeError("Unsupported array dtype")
     return array, dtype, array.ctypes.data
+
+
+@lru_cache(maxsize=64)
+def _name_of(dtype: np.dtype[Any]) -> str | None:
+    name = "bool_" if dtype.kind == "b" else dtype.name
+    return name if dtype.isnative and name in _DLPACK_DTYPES.values() else None
+
+
+@cache
+def _numpy_dtype(name: str) -> np.dtype[Any]:
+    if name == _PACKED_FLOAT4:
+        return np.dtype(np.uint8)
+    # ml_dtypes is slow to import, and most kernels do without it.
+    return np.dtype(getattr(np, name, None) or getattr(import_module("ml_dtypes"), name))
 
 
 def _torch_of(value: object) -> Any:
@@ -136,7 +151,7 @@ def _from_cuda_interface(array: Any, name: str) -> np.ndarray:
     if not machine.exclusive:
         raise NotOnHost(name)
     found = np.asarray(_Memory(array, {**array.__cuda_array_interface__, "version": 3}))
-    return found.view(ml_dtypes.bfloat16) if found.dtype == "V2" else found
+    return found.view(_numpy_dtype("bfloat16")) if found.dtype == "V2" else found
 
 
 def _from_capsule(capsule: object, name: str) -> tuple[np.ndarray, str, int]:
@@ -147,12 +162,12 @@ def _from_capsule(capsule: object, name: str) -> tuple[np.ndarray, str, int]:
         tensor, read_only = _Tensor.from_address(_capsule_pointer(capsule, b"dltensor")), False
     if tensor.device_type not in _HOST_DEVICES:
         raise NotOnHost(name)
-    known = _DTYPES.get((tensor.code, tensor.bits, tensor.lanes))
-    if known is None:
+    dtype_name = _DLPACK_DTYPES.get((tensor.code, tensor.bits, tensor.lanes))
+    if dtype_name is None:
         if tensor.lanes != 1:
             raise TypeError("Array dtypes with multiple lanes are not supported")
         raise TypeError("Unsupported array dtype")
-    dtype_name, dtype = known
+    dtype = _numpy_dtype(dtype_name)
     rank, itemsize = tensor.ndim, dtype.itemsize
     shape = tuple(tensor.shape[:rank])
     strides = tuple(stride * itemsize for stride in tensor.strides[:rank]) if tensor.strides else None

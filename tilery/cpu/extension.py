@@ -61,7 +61,7 @@ def dev_features_enabled() -> bool:
 
 def run_coroutine(main: Coroutine[Any, Any, Any]) -> Any:
     """Run a coroutine that yields the coroutines it calls, on a stack that has no recursion limit."""
-    stack = [main]
+    stack: list[Any] = [main]
     result: Any = None
     failure: BaseException | None = None
     try:

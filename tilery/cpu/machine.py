@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NoReturn
@@ -21,10 +20,6 @@ exclusive = False
 _stream_handles = itertools.count(1 << 20)
 
 
-def compute_capability() -> tuple[int, int]:
-    return divmod(int(re.sub(r"\D", "", settings.architecture())), 10)
-
-
 def uses_gpu() -> bool:
     return not exclusive and _finds_gpu()
 
@@ -38,7 +33,7 @@ def target() -> tuple[str, Any]:
 
 def answer_queries(patches: Patches) -> None:
     answers: dict[str, Callable[..., Any]] = {
-        "compute_capability": lambda device_id=0: compute_capability(),
+        "compute_capability": lambda device_id=0: settings.compute_capability(),
         "architecture": lambda device_id=0: settings.architecture(),
         "driver_version": lambda: DRIVER_VERSION,
         "max_grid": lambda device_id: MAX_GRID,

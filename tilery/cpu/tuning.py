@@ -77,6 +77,10 @@ def run_exported(worker: object, payload: object, seconds: float) -> tuple[float
         raise frontend.timeout_error(
             f"CUDA kernel launch exceeded timeout {seconds} sec ({_TIMEOUT_FACTOR} times that on the CPU)"
         ) from None
+    except KernelFault as fault:
+        if fault.kind != "deadlock":
+            raise
+        raise frontend.timeout_error(f"CUDA kernel launch exceeded timeout {seconds} sec: {fault}") from None
     return microseconds, microseconds / 1e6
 
 
