@@ -10,6 +10,7 @@ from typing import Any
 
 from tilery import ir, ops, settings
 from tilery.errors import InvalidLaunch
+from tilery.ops import affine
 from tilery.plugin import Family
 from tilery.plugin.registry import Registry
 from tilery.program import Module, Source, load
@@ -53,11 +54,13 @@ def using(*plugins: object) -> Iterator[None]:
 
 
 def _prepare(module: Module, name: str | None, check: bool, plugins: Iterable[object]) -> Kernel:
-    entry = _find_entry(module.body, name)
+    entry = find_entry(module.body, name)
     registry = _running_registry(module.registry, check).extended(plugins)
     simplify = all(
         isinstance(impl.plugin, Family | Adapter) for impl in registry.hook.tilery_execute.get_hookimpls()
     ) and not (registry.hook.tilery_observe.get_hookimpls() or registry.hook.tilery_shadows.get_hookimpls())
+    if simplify:
+        registry = _with_fast_paths(registry)
     if module.globals is None:
         module.globals = allocate_globals(module.body)
     return Kernel(plan_kernel(entry, registry, simplify), module.globals)
@@ -76,7 +79,12 @@ def _running_registry(registry: Registry, check: bool) -> Registry:
     return registry.extended(plugins)
 
 
-def _find_entry(module: ir.Module, name: str | None) -> ir.Op:
+@lru_cache(maxsize=16)
+def _with_fast_paths(registry: Registry) -> Registry:
+    return registry.extended([affine])
+
+
+def find_entry(module: ir.Module, name: str | None) -> ir.Op:
     entries = module.symbols(ir.ENTRY)
     if name is None and len(entries) == 1:
         return next(iter(entries.values()))

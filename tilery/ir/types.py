@@ -5,21 +5,27 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar, Literal, TypeAlias
 
-import ml_dtypes
 import numpy as np
 
+from tilery.dtypes import dtype_named
 
-@dataclass(frozen=True, slots=True, eq=False)
+
+@dataclass(frozen=True, eq=False)
 class NumberType:
     """An integer or float element type. There is one instance of each, so `is` compares them."""
 
     name: str
     bits: int
     """Width in memory."""
-    dtype: np.dtype[Any] = field(repr=False)
-    """What a tile of this type is made of. Integers are signless and held as signed."""
+    dtype_name: str = field(repr=False)
+
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        """What a tile of this type is made of. Integers are signless and held as signed."""
+        return dtype_named(self.dtype_name)
 
     @property
     def is_float(self) -> bool:
@@ -32,22 +38,22 @@ class NumberType:
         return self.name.upper()
 
 
-I1 = NumberType("i1", 8, np.dtype(np.bool_))
-I4 = NumberType("i4", 4, np.dtype(ml_dtypes.int4))
-I8 = NumberType("i8", 8, np.dtype(np.int8))
-I16 = NumberType("i16", 16, np.dtype(np.int16))
-I32 = NumberType("i32", 32, np.dtype(np.int32))
-I64 = NumberType("i64", 64, np.dtype(np.int64))
-F16 = NumberType("f16", 16, np.dtype(np.float16))
-BF16 = NumberType("bf16", 16, np.dtype(ml_dtypes.bfloat16))
-TF32 = NumberType("tf32", 32, np.dtype(np.float32))
-F32 = NumberType("f32", 32, np.dtype(np.float32))
-F64 = NumberType("f64", 64, np.dtype(np.float64))
-F8E4M3FN = NumberType("f8E4M3FN", 8, np.dtype(ml_dtypes.float8_e4m3fn))
-F8E5M2 = NumberType("f8E5M2", 8, np.dtype(ml_dtypes.float8_e5m2))
-F8E8M0FNU = NumberType("f8E8M0FNU", 8, np.dtype(ml_dtypes.float8_e8m0fnu))
-F8E5M3FNU = NumberType("f8E5M3FNU", 8, np.dtype(ml_dtypes.float8_e5m3fnu))
-F4E2M1FN = NumberType("f4E2M1FN", 4, np.dtype(ml_dtypes.float4_e2m1fn))
+I1 = NumberType("i1", 8, "bool")
+I4 = NumberType("i4", 4, "int4")
+I8 = NumberType("i8", 8, "int8")
+I16 = NumberType("i16", 16, "int16")
+I32 = NumberType("i32", 32, "int32")
+I64 = NumberType("i64", 64, "int64")
+F16 = NumberType("f16", 16, "float16")
+BF16 = NumberType("bf16", 16, "bfloat16")
+TF32 = NumberType("tf32", 32, "float32")
+F32 = NumberType("f32", 32, "float32")
+F64 = NumberType("f64", 64, "float64")
+F8E4M3FN = NumberType("f8E4M3FN", 8, "float8_e4m3fn")
+F8E5M2 = NumberType("f8E5M2", 8, "float8_e5m2")
+F8E8M0FNU = NumberType("f8E8M0FNU", 8, "float8_e8m0fnu")
+F8E5M3FNU = NumberType("f8E5M3FNU", 8, "float8_e5m3fnu")
+F4E2M1FN = NumberType("f4E2M1FN", 4, "float4_e2m1fn")
 
 INTEGER_TYPES = (I1, I4, I8, I16, I32, I64)
 FLOAT_TYPES = (F16, BF16, TF32, F32, F64, F8E4M3FN, F8E5M2, F8E8M0FNU, F8E5M3FNU, F4E2M1FN)

@@ -25,12 +25,14 @@ from tilery.numerics.integers import (
     unpack_bytes,
     wrap,
 )
+from tilery.numerics.ramps import expand
 from tilery.numerics.rounding import compact, convert, flush_subnormals, from_integer, widen
+from tilery.numerics.selection import select
 from tilery.numerics.special import erf, erfc
 
 __all__ = [
-    "FORMATS", "absolute", "add", "bits_of", "compact", "convert", "divide", "divide_integers", "erf", "erfc",
-    "extreme", "flush_subnormals", "fma", "from_integer", "integer_range", "interpret", "multiply",
-    "multiply_high", "nearest", "negate", "pack_bytes", "precise", "reduce_extreme", "sqrt", "subtract",
-    "to_integer", "unpack_bytes", "widen", "wrap",
+    "FORMATS", "absolute", "add", "bits_of", "compact", "convert", "divide", "divide_integers", "erf",
+    "erfc", "expand", "extreme", "flush_subnormals", "fma", "from_integer", "integer_range", "interpret",
+    "multiply", "multiply_high", "nearest", "negate", "pack_bytes", "precise", "reduce_extreme", "select",
+    "sqrt", "subtract", "to_integer", "unpack_bytes", "widen", "wrap",
 ]  # fmt: skip

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from tilery.numerics.formats import F32, F64, Array, bits_of, format_of
+from tilery.numerics.formats import F32, F64, Array, Format, bits_of, format_of
 from tilery.numerics.rounding import NEAREST, convert, round_exact, round_f64, round_to_odd, two_sum, widen
 
 
@@ -56,12 +56,10 @@ def fma(a: Array, b: Array, c: Array, mode: str = NEAREST) -> Array:
     if mode == "negative_inf":  # by symmetry, which also makes a sum that cancels exactly -0
         return negate(fma(negate(a), b, negate(c), "positive_inf"))
     target = format_of(a)
-    if target is F32 and mode == NEAREST:
-        return _fma_f32(a, b, c)
     if target is F64:
         return _fma_f64(a, b, c, mode)
-    a, b, c = (widen(x).astype(np.float64) for x in (a, b, c))
-    return round_f64(round_to_odd(*two_sum(a * b, c)), target, mode)  # the product is exact
+    a, b, c = widen(a), widen(b), widen(c)
+    return _fma_nearest(a, b, c, target) if mode == NEAREST else _fma_narrow(a, b, c, target, mode)
 
 
 def negate(a: Array) -> Array:
@@ -91,7 +89,13 @@ def extreme(a: Array, b: Array, *, largest: bool, propagate_nan: bool) -> Array:
 def reduce_extreme(values: Array, axis: int, *, largest: bool) -> Array | None:
     """`extreme` along an axis in one pass, or None where NaNs or the sign of a zero need more care."""
     wide = widen(values)
-    result = wide.max(axis) if largest else wide.min(axis)
+    ufunc: np.ufunc = np.maximum if largest else np.minimum
+    if axis == -1 and wide.flags.c_contiguous:  # this has less overhead for each row
+        result = ufunc.reduceat(wide.ravel(), np.arange(0, wide.size, wide.shape[-1])).reshape(
+            wide.shape[:-1]
+        )
+    else:
+        result = ufunc.reduce(wide, axis)
     return convert(result, format_of(values)) if (np.abs(result) > 0).all() else None
 
 
@@ -126,17 +130,33 @@ def _sticky_sqrt(value: Fraction) -> Fraction:
     return Fraction(2 * root + (root * root != scaled), 2**601)
 
 
-def _fma_f32(a: Array, b: Array, c: Array) -> Array:
-    product = np.multiply(a, b, dtype=np.float64)
-    total = product + c
-    result = total.astype(np.float32)
-    # Rounding twice can only go wrong if the f64 sum lies halfway between two f32 numbers.
-    doubtful = (total.view(np.uint64).astype(np.uint32) << 3) == 1 << 31
-    doubtful |= (result.view(np.uint32) << 1) - 1 < 1 << 24  # subnormal: halfway is at another bit
+def _fma_narrow(a: Array, b: Array, c: Array, target: Format, mode: str) -> Array:
+    exact_product = np.multiply(a, b, dtype=np.float64)
+    return round_f64(round_to_odd(*two_sum(exact_product, c.astype(np.float64))), target, mode)
+
+
+def _fma_nearest(a: Array, b: Array, c: Array, target: Format) -> Array:
+    """Round step by step, which only goes wrong where a step lands halfway between two `target` numbers."""
+    total = a.astype(np.float64)
+    for step, operand in ((np.multiply, b), (np.add, c)):
+        fits = operand.size <= total.size and np.broadcast_shapes(operand.shape, total.shape) == total.shape
+        total = step(total, operand, out=total if fits else None)
+    single = total.astype(np.float32)
+    # Shifted left, the bits that the last rounding drops.
+    if target is F32:
+        dropped = total.view(np.uint64).astype(np.uint32)
+        dropped <<= 3
+    else:
+        dropped = single.view(np.uint32) << (9 + target.mantissa_bits)
+    doubtful = dropped == 1 << 31
+    magnitude = np.left_shift(single.view(np.uint32), 1, out=dropped)
+    magnitude -= 1
+    doubtful |= magnitude < (127 + target.min_exponent) << 24  # a subnormal's halfway is at another bit
+    result = convert(single, target)
     if doubtful.any():
         lanes = np.unravel_index(np.flatnonzero(doubtful), result.shape)
-        terms = (np.broadcast_to(term, result.shape)[lanes].astype(np.float64) for term in (product, c))
-        result[lanes] = round_to_odd(*two_sum(*terms))
+        a, b, c = (np.broadcast_to(operand, result.shape)[lanes] for operand in (a, b, c))
+        result[lanes] = _fma_narrow(a, b, c, target, NEAREST)
     return result
 
 

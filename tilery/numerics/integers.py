@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from tilery.numerics.formats import Array, bits_of
 from tilery.numerics.rounding import widen
 
-_NARROW_BITS = {np.dtype(np.bool_): 1, np.dtype(ml_dtypes.int4): 4}
+_NARROW_BITS = {"b": 1, "V": 4}  # by the kind of the dtype
 
 
 def interpret(values: Array, signed: bool) -> Array:
     """The numbers that the bits stand for, in a NumPy integer type. A signed i1 is 0 or -1."""
     if values.dtype.kind == "i":
         return values if signed else bits_of(values)
-    unused = 8 - _NARROW_BITS[values.dtype]
+    unused = 8 - _NARROW_BITS[values.dtype.kind]
     return (values.view(np.int8 if signed else np.uint8) << unused) >> unused
 
 
@@ -25,12 +24,12 @@ def wrap(values: Array, dtype: np.dtype[Any]) -> Array:
     """The low bits of NumPy integers, as a tile of `dtype`."""
     if dtype.kind == "i":
         return values.view(dtype) if values.itemsize == dtype.itemsize else values.astype(dtype)
-    return (values & ((1 << _NARROW_BITS[dtype]) - 1)).astype(np.uint8).view(dtype)
+    return (values & ((1 << _NARROW_BITS[dtype.kind]) - 1)).astype(np.uint8).view(dtype)
 
 
 def integer_range(dtype: np.dtype[Any], signed: bool) -> tuple[int, int]:
     """The least and the greatest value."""
-    bits = _NARROW_BITS.get(dtype, 8 * dtype.itemsize)
+    bits = _NARROW_BITS.get(dtype.kind, 8 * dtype.itemsize)
     return (-(1 << (bits - 1)), (1 << (bits - 1)) - 1) if signed else (0, (1 << bits) - 1)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tilery.numerics.formats import BF16, F16, F32, F64, TF32, Array, Format, bits_of
+from tilery.numerics.formats import BF16, F16, F32, F64, TF32, Array, Format, bits_of, format_of
 
 NEAREST = "nearest_even"
 
@@ -29,10 +29,12 @@ def widen(values: Array) -> Array:
     """The same numbers in a type that NumPy computes in: float64 stays, all else becomes float32."""
     if values.itemsize >= 4:
         return values
-    if values.size < _BULK or values.dtype == BF16.dtype:
+    if values.size < _BULK:
         return values.astype(np.float32)
-    if 0 in values.strides:
-        return np.broadcast_to(widen(compact(values)), values.shape)
+    if (distinct := compact(values)).size < values.size:
+        return np.broadcast_to(widen(distinct), values.shape)
+    if format_of(values) is BF16:
+        return np.left_shift(bits_of(values), 16, dtype=np.uint32).view(np.float32)
     return _widening_table(values.dtype).take(bits_of(values), mode="wrap")
 
 
@@ -55,6 +57,8 @@ def convert(values: Array, target: Format, mode: str = NEAREST) -> Array:
             return values.astype(target.dtype)
         if target is TF32:
             return _f32_to_tf32(values)
+    if target.saturates and values.itemsize == 4 and values.size >= _BULK:
+        return _f32_to_byte(values, target, mode)
     return round_f64(values.astype(np.float64, copy=False), target, mode)
 
 
@@ -143,6 +147,19 @@ def _overflow_results(target: Format, mode: str) -> tuple[float, float]:
 @cache
 def _widening_table(dtype: np.dtype[Any]) -> Array:
     return np.arange(256**dtype.itemsize).astype(f"u{dtype.itemsize}").view(dtype).astype(np.float32)
+
+
+@cache
+def _narrowing_table(target: Format, mode: str) -> Array:
+    upper_halves = (np.arange(1 << 16, dtype=np.uint32) << 16).view(np.float32)
+    return round_f64(upper_halves.astype(np.float64), target, mode)
+
+
+def _f32_to_byte(values: Array, target: Format, mode: str) -> Array:
+    """The upper half of the bits decides, if its last bit also says whether any lower one is set."""
+    bits = values.view(np.uint32)
+    upper_half = (((bits & 0xFFFF) + 0xFFFF) | bits) >> 16
+    return _narrowing_table(target, mode).take(upper_half, mode="wrap")
 
 
 def _f32_to_f16(values: Array) -> Array:

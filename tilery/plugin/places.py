@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
 
 from tilery.ir import ElementType
 from tilery.plugin.spec import Array
+from tilery.plugin.values import materialize
 
 
 @dataclass(slots=True)
@@ -25,7 +26,8 @@ class Lanes:
     offsets: Array | None = None
 
     def lanes(self) -> Lanes:
-        return self
+        pointers = materialize(None, self.pointers)  # the runtime's fast path may have deferred them
+        return self if pointers is self.pointers else replace(self, pointers=pointers)
 
 
 @dataclass(slots=True)
@@ -33,7 +35,7 @@ class Box:
     """A tile of `shape` that is a strided box in a tensor at `base`.
 
     `starts`, `extents` and `strides` have one int64 per block for each axis, in elements. Indices outside
-    `0 <= start + i < extent` are not accessed, nor are those where `mask` is false.
+    `0 <= start + i < extent` are not accessed.
     """
 
     element: ElementType
@@ -42,16 +44,13 @@ class Box:
     starts: tuple[Array, ...]
     extents: tuple[Array, ...]
     strides: tuple[Array, ...]
-    mask: Array | None = None
 
     def lanes(self) -> Lanes:
         indices = [
             per_block(start, len(self.shape)) + axis_range(self.shape, axis)
             for axis, start in enumerate(self.starts)
         ]
-        return indexed_lanes(
-            self.element, self.shape, self.base, indices, self.extents, self.strides, self.mask
-        )
+        return indexed_lanes(self.element, self.shape, self.base, indices, self.extents, self.strides)
 
 
 Place: TypeAlias = Lanes | Box
@@ -74,11 +73,10 @@ def indexed_lanes(
     indices: list[Array],
     extents: tuple[Array, ...],
     strides: tuple[Array, ...],
-    mask: Array | None = None,
 ) -> Lanes:
     """The elements of a tensor at one index array per axis, masked to its extents."""
     rank = len(shape)
-    offsets = None
+    mask = offsets = None
     for index, extent, stride in zip(indices, extents, strides):
         inside = (index >= 0) & (index < per_block(extent, rank))
         if not inside.all():

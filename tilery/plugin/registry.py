@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import pluggy
 
 from tilery.errors import PluginError
+from tilery.ir import Op
 from tilery.plugin import hooks
 from tilery.plugin.spec import OpSpec
 
@@ -51,6 +53,9 @@ class Registry:
             if rival is not None:
                 first, second = sorted((self.plugin_of[rival.name], plugin))
                 raise PluginError(f"plugins '{first}' and '{second}' both declare {claim}")
+        questions = {name: getattr(spec, name) for name in ("effects", "scratch_bytes", "undefined")}
+        blamed = {name: _blamed(ask, name, plugin) for name, ask in questions.items() if callable(ask)}
+        spec = replace(spec, **blamed) if blamed else spec
         self.specs[spec.name] = spec
         self.spellings.update(dict.fromkeys((spec.name, *spec.aliases), spec))
         if spec.opcode is not None:
@@ -74,6 +79,18 @@ def installed_plugins() -> Iterator[tuple[str, object]]:
             cause = f"{type(error).__name__}: {error}"
             raise PluginError(f"plugin '{point.name}' ({point.value}) failed to import: {cause}") from error
         yield point.name, plugin
+
+
+def _blamed(ask: Callable[..., Any], name: str, plugin: str) -> Any:
+    """`ask`, with the plugin's name on any exception."""
+
+    def asked(op: Op, *args: Any) -> Any:
+        try:
+            return ask(op, *args)
+        except Exception as error:
+            raise PluginError(f"`{name}` of '{op.name}' in plugin '{plugin}' raised {error!r}") from error
+
+    return asked
 
 
 def _listed_ops(lister: pluggy.HookImpl) -> list[OpSpec]:

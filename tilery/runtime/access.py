@@ -18,11 +18,13 @@ def read(memory: Memory, footprint: Footprint, element: ElementType, padding: Ar
     dtype = cell_dtype(element)
     if footprint.is_whole:
         [piece] = footprint.pieces
-        return _from_cells(memory, piece.read(piece.segment.cells(dtype)[0]), element)
+        cells = piece.segment.cells(dtype)[0]
+        found = piece.peek(cells) if piece.segment.is_stable else piece.read(cells)
+        return _from_cells(memory, found, element).reshape(footprint.shape)
     tile = np.empty(footprint.shape, element.dtype)
     tile[...] = padding
     for piece in footprint.pieces:
-        tile[piece.target] = _from_cells(memory, piece.read(piece.segment.cells(dtype)[0]), element)
+        tile[piece.target] = _from_cells(memory, piece.peek(piece.segment.cells(dtype)[0]), element)
     return tile
 
 

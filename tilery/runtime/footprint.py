@@ -24,17 +24,45 @@ class Window:
     """Cells from the first of a box to its last."""
 
     def read(self, cells: Array) -> Array:
-        boxes = self._boxes(cells)
-        return boxes.copy() if isinstance(self.first, int) else boxes[self.first]
+        return self.peek(cells).copy() if isinstance(self.first, int) else self._all_boxes(cells)[self.first]
+
+    def peek(self, cells: Array) -> Array:
+        """As `read`, but if the boxes are evenly spaced the result is a view of `cells`."""
+        if isinstance(self.first, int):
+            return self._view(cells, self.first, (1,), (0,))
+        spacing = _spacing(self.first)
+        if spacing is None:
+            return self.read(cells)
+        return self._view(cells, self.first.item(0), self.first.shape, spacing)
 
     def write(self, cells: Array, values: Array) -> None:
-        self._boxes(cells)[... if isinstance(self.first, int) else self.first] = values
+        if isinstance(self.first, int):
+            self.peek(cells)[...] = values
+        else:
+            self._all_boxes(cells)[self.first] = values
 
-    def _boxes(self, cells: Array) -> Array:
+    def _all_boxes(self, cells: Array) -> Array:
+        return self._view(cells, 0, (len(cells) - self.span,), (1,))
+
+    def _view(self, cells: Array, first: int, batch: tuple[int, ...], spacing: tuple[int, ...]) -> Array:
         size = cells.itemsize
-        count, offset = (1, self.first) if isinstance(self.first, int) else (len(cells) - self.span, 0)
-        strides = (size, *[stride * size for stride in self.strides])
-        return np.ndarray((count, *self.shape), cells.dtype, cells.view(np.uint8), offset * size, strides)
+        strides = [stride * size for stride in spacing + self.strides]
+        return np.ndarray(batch + self.shape, cells.dtype, cells.view(np.uint8), first * size, strides)
+
+
+def _spacing(first: Array) -> tuple[int, ...] | None:
+    """The step along each axis, if `first` rises evenly along all."""
+    spacing = []
+    for axis, size in enumerate(first.shape):
+        step = 0
+        if size > 1:
+            along = first.swapaxes(0, axis)
+            steps = along[1:] - along[:-1]
+            step = steps.item(0)
+            if step < 0 or np.count_nonzero(steps - step):
+                return None
+        spacing.append(step)
+    return tuple(spacing)
 
 
 @dataclass(slots=True)
@@ -47,6 +75,9 @@ class Cells:
 
     def read(self, cells: Array) -> Array:
         return cells.take(self.indices, mode="wrap")  # they are in bounds, and this mode is the fastest
+
+    def peek(self, cells: Array) -> Array:
+        return self.read(cells)
 
     def write(self, cells: Array, values: Array) -> None:
         cells[self.indices] = values

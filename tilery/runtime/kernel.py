@@ -23,6 +23,7 @@ from tilery.runtime.interpreter import run_body
 from tilery.runtime.memory import Memory, aligned_bytes
 from tilery.runtime.plan import Plan
 from tilery.runtime.progress import Progress
+from tilery.runtime.provenance import written_parameters
 from tilery.runtime.scheduler import run_in_turn, run_on_threads, wants_threads
 from tilery.runtime.state import LaunchState
 
@@ -34,6 +35,7 @@ class Kernel:
     def __init__(self, plan: Plan, globals: Mapping[str, Array]) -> None:
         self._plan, self._globals = plan, globals
         self._signature = Signature(plan.entry)
+        self._written = written_parameters(plan.entry, plan.registry.specs) if plan.simplified else None
         self._observed = bool(plan.registry.hook.tilery_observe.get_hookimpls())
         location = plan.entry.location
         self._name: str = (location and location.function) or plan.entry.attributes["sym_name"]
@@ -48,7 +50,12 @@ class Kernel:
         }
         for buffer in reached:
             memory.add(f"argument '{buffer.name}'", buffer.array)
-        progress = Progress(self._name, math.prod(grid))
+        blocks = math.prod(grid)
+        if plan.largest_tile * blocks >= _LARGE_TILE:
+            host.keep_temporaries_mapped()
+            if self._written is not None:
+                memory.mark_stable(int(bound[position]) for position in self._written)
+        progress = Progress(self._name, blocks)
         launch = LaunchState(
             plan, self._name, plan.entry, grid, memory, pointers, settings.poison(), progress
         )
@@ -79,8 +86,6 @@ class Kernel:
 
     def _run(self, launch: LaunchState, shared: Frame, chunks: Chunks, threads: int | None) -> None:
         tile = self._plan.largest_tile
-        if tile * math.prod(launch.grid) >= _LARGE_TILE:
-            host.keep_temporaries_mapped()
         threads = (threads or settings.default_threads()) if wants_threads(launch, chunks) else 1
         with host.serial_blas if threads > 1 or tile >= _LARGE_TILE else nullcontext():
             if threads > 1:

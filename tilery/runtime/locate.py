@@ -11,7 +11,9 @@ import numpy as np
 
 from tilery.errors import FaultKind
 from tilery.ir import I1, ElementType
+from tilery.numerics.ramps import Ramp
 from tilery.plugin import Array, Box, Lanes, Place, numerics
+from tilery.runtime.boxes import as_box
 from tilery.runtime.footprint import Cells, Footprint, Nibbles, Piece, Window
 from tilery.runtime.memory import WINDOW_BITS, Memory, Segment
 
@@ -36,9 +38,12 @@ def cell_dtype(element: ElementType) -> np.dtype[Any]:
 
 
 def locate(memory: Memory, place: Place) -> Footprint:
-    if isinstance(place, Box):
+    box = place if isinstance(place, Box) else None
+    if isinstance(place, Lanes) and isinstance(place.pointers, Ramp):
+        box = as_box(place, place.pointers)
+    if box is not None:
         try:
-            if (footprint := _locate_box(memory, place)) is not None:
+            if (footprint := _locate_box(memory, box)) is not None:
                 return footprint
         except OverflowError:  # absurd indices, which the general path masks or reports
             pass
@@ -49,12 +54,12 @@ def spread(place: Place, batch: tuple[int, ...]) -> Place:
     """The same place with an entry for each block of `batch`."""
     if isinstance(place, Box):
         return replace(place, base=np.broadcast_to(place.base, batch))
-    return replace(place, pointers=np.broadcast_to(place.pointers, batch + place.shape))
+    return replace(place, pointers=np.broadcast_to(place.lanes().pointers, batch + place.shape))
 
 
 def _locate_box(memory: Memory, box: Box) -> Footprint | None:
     """The quick way: one strided window for each kind of edge. None leaves it to the general way."""
-    if box.element.bits < 8 or box.mask is not None or any(stride.size > 1 for stride in box.strides):
+    if box.element.bits < 8 or any(stride.size > 1 for stride in box.strides):
         return None
     strides = tuple([stride.item() for stride in box.strides])
     base, offset = _numbers(box.base), 0
@@ -66,7 +71,7 @@ def _locate_box(memory: Memory, box: Box) -> Footprint | None:
         sizes.append(size if _least(room) >= size else _numbers(np.clip(room, 0, size)))
         offset = offset + start * stride
     varying = [numbers.shape for numbers in (base, offset, *sizes) if not isinstance(numbers, int)]
-    batch = (1,) if not varying else varying[0] if len(varying) == 1 else np.broadcast_shapes(*varying)
+    batch = (1,) * box.base.ndim if not varying else np.broadcast_shapes(box.base.shape, *varying)
     groups = _alike(batch, math.prod(box.shape), base, offset, sizes)
     if groups is None:
         return None

@@ -7,6 +7,7 @@ a stray one meets the same nothing on every run. Arrays that overlap on the host
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -22,13 +23,15 @@ _KEPT_BITS = 0xFFF  # kernels make assumptions about alignment
 class Segment:
     """An array's memory, from its first element to its last."""
 
-    __slots__ = ("_cells", "address", "array", "bytes", "name", "pointer", "slots")
+    __slots__ = ("_cells", "address", "array", "bytes", "is_stable", "name", "pointer", "slots")
 
     def __init__(self, name: str, array: Array, window: int) -> None:
         self.name, self.array = name, array
         self.address: int = array.ctypes.data
         self.pointer = (window << WINDOW_BITS) + (1 << (WINDOW_BITS - 1)) + (self.address & _KEPT_BITS)
         self.bytes = (array.reshape(-1) if array.flags.c_contiguous else _span(array)).view(np.uint8)
+        self.is_stable = False
+        """Whether nothing writes it during the launch, so that a load need not copy."""
         self.slots: tuple[int, int] | None = None
         """For `alloca`: the bytes from one block's memory to the next, and how many of them are its own."""
         self._cells: dict[np.dtype[Any], tuple[Array, int]] = {}
@@ -92,18 +95,16 @@ class Memory:
         near = (addresses > _KEPT_BITS) & (np.abs(distance) < 1 << (WINDOW_BITS - 2))
         return np.where(near, pointers, addresses)
 
+    def mark_stable(self, written: Iterable[int]) -> None:
+        """`written` are the only pointers that the launch writes through."""
+        changing = [self.segments[pointer >> WINDOW_BITS] for pointer in written]
+        for segment in self.segments.values():
+            segment.is_stable = not any(_are_related(segment, other) for other in changing)
+
     def relatives(self, segment: Segment) -> list[Segment]:
         """The other arrays that are cut from the same buffer, which on a GPU a pointer may walk into."""
-        return [
-            other
-            for other in list(self.segments.values())
-            if other is not segment
-            and not self.strict
-            and (
-                _owner(other.array) is _owner(segment.array)
-                or np.may_share_memory(other.bytes, segment.bytes)
-            )
-        ]
+        others = [] if self.strict else list(self.segments.values())
+        return [other for other in others if other is not segment and _are_related(segment, other)]
 
 
 def aligned_bytes(size: int, alignment: int) -> Array:
@@ -116,6 +117,10 @@ def aligned_bytes(size: int, alignment: int) -> Array:
 def _span(array: Array) -> Array:
     last = sum((extent - 1) * stride for extent, stride in zip(array.shape, array.strides))
     return as_strided(numerics.bits_of(array), (last // array.itemsize + 1,), (array.itemsize,))
+
+
+def _are_related(a: Segment, b: Segment) -> bool:
+    return _owner(a.array) is _owner(b.array) or np.may_share_memory(a.bytes, b.bytes)
 
 
 def _owner(array: Array) -> object:
