@@ -1,0 +1,3 @@
+from tilery.server import main
+
+raise SystemExit(main())
