@@ -128,7 +128,7 @@ def assemble(bytecode: bytes, architecture: str = ARCHITECTURE, optimization: in
             except subprocess.TimeoutExpired:
                 raise Refused(f"no answer in {COMPILE_SECONDS} seconds") from None
             if run.returncode:
-                raise Refused(run.stderr.decode(errors="replace").strip() or f"exit status {run.returncode}")
+                raise Refused(_complaint(run))
             Path(scratch, "kernel.cubin").replace(cached)
     return cached.read_bytes()
 
@@ -158,6 +158,13 @@ def read_results(path: Path) -> Results:
         raise Unavailable(f"{path} is a bundle; gpu_runner.py makes results of it")
     outcomes = {outcome["name"]: Outcome(**outcome) for outcome in index["outcomes"]}
     return Results(Machine(**index["machine"]), outcomes, index["refused"])
+
+
+def _complaint(run: subprocess.CompletedProcess[bytes]) -> str:
+    """The first error, without the debug location that stands before it."""
+    message = run.stderr.decode(errors="replace").strip()
+    first = re.search(r"error: (.*)", message)
+    return first[1] if first else message or f"tileiras ended with status {run.returncode}"
 
 
 def _described(job: Job, cubin: bytes) -> dict[str, Any]:

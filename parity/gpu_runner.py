@@ -116,6 +116,7 @@ def _receive(receiver: Connection, seconds: int) -> Any:
 
 
 def _work(bundle: Path, start: int, sender: Connection) -> None:
+    sys.unraisablehook = lambda _: None  # after a fault, CuPy cannot free anything and says so at length
     try:
         import cupy
 
