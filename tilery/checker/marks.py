@@ -1,0 +1,112 @@
+"""Marks: the shadow that says which elements of a value are undefined, and where each became so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import TypeAlias
+
+import numpy as np
+
+from tilery.checker.lanes import first_lane
+from tilery.errors import FaultKind, KernelFault
+from tilery.ir import Op, TileType, TokenType, Value
+from tilery.plugin import Array, Context, per_block
+
+SHADOW = "undefined"
+MARK = np.int32
+
+Marks: TypeAlias = Array | None
+"""For each element 0, or the number of its `Origin` in the launch. None if all are defined."""
+
+OWN_MAKING = 1
+"""What a plugin's `undefined` rule gives for an element that its op leaves undefined. No origin has it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    op: Op
+    kind: FaultKind
+    note: str
+    """What happened at `op`."""
+    hint: str
+    subject: str = "an undefined value"
+
+
+def mark_of(context: Context, origin: Origin) -> np.int32:
+    origins = _origins(context)
+    return MARK(origins.setdefault(origin, OWN_MAKING + 1 + len(origins)))
+
+
+def is_known(context: Context, marks: Array) -> Array:
+    return (marks > OWN_MAKING) & (marks <= OWN_MAKING + len(_origins(context)))
+
+
+def _origins(context: Context) -> dict[Origin, int]:
+    return context.launch.state.setdefault(Origin, {})
+
+
+def shape_of(value: Value) -> tuple[int, ...]:
+    return value.type.shape if isinstance(value.type, TileType) else ()
+
+
+def marks_of(context: Context, values: Iterable[Value]) -> list[Marks]:
+    return [context.shadow(SHADOW, value) for value in values]
+
+
+def set_marks(context: Context, result: Value, marks: Marks) -> None:
+    """`marks` need only broadcast to the result's tile axes."""
+    if marks is not None:
+        shape = shape_of(result)
+        if isinstance(result.type, TokenType):
+            marks = None
+        elif marks.ndim <= len(shape) or marks.shape[marks.ndim - len(shape) :] != shape:
+            marks = np.broadcast_to(marks, np.broadcast_shapes(marks.shape, (1, *shape)))
+    context.set_shadow(SHADOW, result, marks)
+
+
+def joined(marks: Iterable[Marks]) -> Marks:
+    present = [each for each in marks if each is not None]
+    return reduce(np.maximum, present) if present else None
+
+
+def pruned(marks: Marks) -> Marks:
+    return marks if marks is not None and marks.any() else None
+
+
+def where(lanes: Array, marks: Marks | np.int32) -> Marks:
+    return None if marks is None else pruned(marks * lanes)
+
+
+def or_zeros(marks: Marks, value: Value) -> Array:
+    return np.broadcast_to(MARK(0), (1, *shape_of(value))) if marks is None else marks
+
+
+def spoiling(values: Sequence[Value], marks: Sequence[Marks], result: Value) -> Marks:
+    """The marks of a result that depends on every element of `values`."""
+    worst = joined(
+        each.max(axis=tuple(range(-len(shape_of(value)), 0)))
+        for value, each in zip(values, marks)
+        if each is not None
+    )
+    return None if worst is None else per_block(worst, len(shape_of(result)))
+
+
+def misuse(context: Context, marks: Array, rank: int, use: str) -> KernelFault:
+    """The fault for the first marked element. `use` completes "an undefined value ..."."""
+    lane, block = first_lane(marks != 0, rank)
+    origin = list(_origins(context))[marks[lane] - OWN_MAKING - 1]
+    position = f" (at {list(lane[-rank:])} in the tile)" if rank else ""
+    return context.fault(
+        origin.kind,
+        f"{origin.subject} {use}{position}",
+        block,
+        notes=[(origin.note, origin.op.location)],
+        hint=origin.hint,
+    )
+
+
+def forbid(context: Context, value: Value, use: str) -> None:
+    if (marks := pruned(context.shadow(SHADOW, value))) is not None:
+        raise misuse(context, marks, len(shape_of(value)), use)
