@@ -8,8 +8,7 @@ import numpy as np
 
 from tilery.ir import I1, ElementType, PointerType
 from tilery.plugin import Array, Change, numerics
-from tilery.runtime.footprint import Cells, Footprint
-from tilery.runtime.locate import cell_dtype
+from tilery.runtime.footprint import Cells, Footprint, cell_dtype
 from tilery.runtime.memory import Memory
 
 

@@ -23,7 +23,7 @@ class Blocks:
     is no box is flat: its last axis has the blocks' numbers, counted with x fastest.
     """
 
-    __slots__ = ("count", "flat", "grid", "keys", "owners", "shape")
+    __slots__ = ("_ids", "count", "flat", "grid", "keys", "owners", "shape")
 
     def __init__(self, grid: Grid, keys: Sequence[Array], flat: bool = False, owners: Array | None = None):
         self.grid, self.keys, self.flat = grid, keys, flat
@@ -31,6 +31,7 @@ class Blocks:
         """Set when the "blocks" are the elements of a reduction: the real block's number for each key."""
         self.shape = (len(keys[0]), len(keys[1]), len(keys[2]))
         self.count = math.prod(self.shape)
+        self._ids: tuple[Array, Array, Array] | None = None
 
     @classmethod
     def box(cls, grid: Grid, x: range, y: range, z: range) -> Blocks:
@@ -42,8 +43,10 @@ class Blocks:
         return keys if self.owners is None else self.owners[keys]
 
     def ids(self) -> tuple[Array, Array, Array]:
-        z, y, x = self._coordinates(self.numbers()) if self.flat else _open_mesh(self.keys)
-        return x.astype(np.int32), y.astype(np.int32), z.astype(np.int32)
+        if self._ids is None:
+            z, y, x = self._coordinates(self.numbers()) if self.flat else _open_mesh(self.keys)
+            self._ids = x.astype(np.int32), y.astype(np.int32), z.astype(np.int32)
+        return self._ids
 
     def where(self, condition: Array) -> Blocks:
         """The blocks whose scalar is true."""

@@ -30,8 +30,12 @@ class Chunks:
         self._grid, self._size = grid, (x, y, z)
         self._counts = [-(-extent // size) for extent, size in zip(grid, self._size)]
         self.count = math.prod(self._counts)
+        self.first = self._cut(0)
 
     def __getitem__(self, number: int) -> Blocks:
+        return self._cut(number) if number else self.first
+
+    def _cut(self, number: int) -> Blocks:
         spans = []
         for extent, size, count in zip(self._grid, self._size, self._counts):
             number, index = divmod(number, count)

@@ -200,7 +200,7 @@ class BlockContext:
 
     def _check_writable(self, footprint: Footprint, place: Place) -> None:
         for piece in footprint.pieces:
-            if not piece.segment.bytes.flags.writeable:
+            if not piece.segment.array.flags.writeable:
                 lanes = np.zeros(footprint.shape, bool)
                 lanes[piece.target] = True
                 writers = _any_per_block(lanes, len(place.shape))

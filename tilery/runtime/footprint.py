@@ -7,8 +7,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tilery.ir import I1, ElementType
 from tilery.plugin import Array
 from tilery.runtime.memory import Segment
+
+_BYTE = np.dtype(np.uint8)
+
+
+def cell_dtype(element: ElementType) -> np.dtype[Any]:
+    return _BYTE if element is I1 or element.bits < 8 else element.dtype
 
 
 @dataclass(slots=True)
@@ -47,7 +54,7 @@ class Window:
     def _view(self, cells: Array, first: int, batch: tuple[int, ...], spacing: tuple[int, ...]) -> Array:
         size = cells.itemsize
         strides = [stride * size for stride in spacing + self.strides]
-        return np.ndarray(batch + self.shape, cells.dtype, cells.view(np.uint8), first * size, strides)
+        return np.ndarray(batch + self.shape, cells.dtype, cells, first * size, strides)
 
 
 def _spacing(first: Array) -> tuple[int, ...] | None:

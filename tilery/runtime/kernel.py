@@ -43,7 +43,7 @@ class Kernel:
         """What the last launch began with, and from what. A test suite launches the same thing many times."""
 
     def launch(self, grid: Any, args: Any) -> None:
-        plan, grid, memory, threads = self._plan, parse_grid(grid), Memory(), settings.threads()
+        plan, grid, memory = self._plan, parse_grid(grid), Memory()
         bound, reached = self._signature.bind(args, memory)
         pointers = {
             name: memory.add(f"global '{name}'", data).pointer for name, data in self._globals.items()
@@ -63,7 +63,7 @@ class Kernel:
             launch.observers = plan.registry.hook.tilery_observe(launch=launch)
         try:
             with np.errstate(all="ignore"):
-                self._run(launch, *self._begin(launch, bound), threads)
+                self._run(launch, *self._begin(launch, bound))
         finally:
             progress.close()
 
@@ -84,9 +84,9 @@ class Kernel:
             self._last = key, shared, chunks
         return shared, chunks
 
-    def _run(self, launch: LaunchState, shared: Frame, chunks: Chunks, threads: int | None) -> None:
+    def _run(self, launch: LaunchState, shared: Frame, chunks: Chunks) -> None:
         tile = self._plan.largest_tile
-        threads = (threads or settings.default_threads()) if wants_threads(launch, chunks) else 1
+        threads = (settings.threads() or settings.default_threads()) if wants_threads(launch, chunks) else 1
         with host.serial_blas if threads > 1 or tile >= _LARGE_TILE else nullcontext():
             if threads > 1:
                 run_on_threads(launch, shared, chunks, threads)

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from tilery.errors import FaultKind
-from tilery.ir import I1, ElementType
 from tilery.numerics.ramps import Ramp
 from tilery.plugin import Array, Box, Lanes, Place, numerics
 from tilery.runtime.boxes import as_box
-from tilery.runtime.footprint import Cells, Footprint, Nibbles, Piece, Window
+from tilery.runtime.footprint import Cells, Footprint, Nibbles, Piece, cell_dtype
 from tilery.runtime.memory import WINDOW_BITS, Memory, Segment
-
-Numbers: TypeAlias = Any
-"""A number for each block: an array, or a plain int where they agree, which is far quicker."""
-
-_BYTE = np.dtype(np.uint8)
-_ELEMENTS_THAT_PAY_FOR_A_WINDOW = 512
+from tilery.runtime.windows import locate_box
 
 
 @dataclass
@@ -33,21 +26,13 @@ class BadAccess(Exception):
     lanes: Array
 
 
-def cell_dtype(element: ElementType) -> np.dtype[Any]:
-    return _BYTE if element is I1 or element.bits < 8 else element.dtype
-
-
 def locate(memory: Memory, place: Place) -> Footprint:
-    box = place if isinstance(place, Box) else None
-    if isinstance(place, Lanes) and isinstance(place.pointers, Ramp):
-        box = as_box(place, place.pointers)
-    if box is not None:
-        try:
-            if (footprint := _locate_box(memory, box)) is not None:
-                return footprint
-        except OverflowError:  # absurd indices, which the general path masks or reports
-            pass
-    return locate_lanes(memory, place.lanes())
+    box: Box | None
+    if isinstance(place, Box):
+        box = place
+    else:
+        box = as_box(place, place.pointers) if isinstance(place.pointers, Ramp) else None
+    return (box and locate_box(memory, box)) or locate_lanes(memory, place.lanes())
 
 
 def spread(place: Place, batch: tuple[int, ...]) -> Place:
@@ -55,68 +40,6 @@ def spread(place: Place, batch: tuple[int, ...]) -> Place:
     if isinstance(place, Box):
         return replace(place, base=np.broadcast_to(place.base, batch))
     return replace(place, pointers=np.broadcast_to(place.lanes().pointers, batch + place.shape))
-
-
-def _locate_box(memory: Memory, box: Box) -> Footprint | None:
-    """The quick way: one strided window for each kind of edge. None leaves it to the general way."""
-    if box.element.bits < 8 or any(stride.size > 1 for stride in box.strides):
-        return None
-    strides = tuple([stride.item() for stride in box.strides])
-    base, offset = _numbers(box.base), 0
-    sizes: list[Numbers] = []
-    for size, start, extent, stride in zip(box.shape, map(_numbers, box.starts), box.extents, strides):
-        room = _numbers(extent) - start
-        if stride < 0 or _least(start) < 0:
-            return None
-        sizes.append(size if _least(room) >= size else _numbers(np.clip(room, 0, size)))
-        offset = offset + start * stride
-    varying = [numbers.shape for numbers in (base, offset, *sizes) if not isinstance(numbers, int)]
-    batch = (1,) * box.base.ndim if not varying else np.broadcast_shapes(box.base.shape, *varying)
-    groups = _alike(batch, math.prod(box.shape), base, offset, sizes)
-    if groups is None:
-        return None
-    dtype = cell_dtype(box.element)
-    pieces: list[Piece] = []
-    for blocks, window, pointers, offsets, shape in groups:
-        if 0 in shape:
-            continue
-        segment = memory.segments.get(window)
-        if segment is None or segment.slots:
-            return None
-        cells, origin = segment.cells(dtype)
-        first, misaligned = divmod(pointers - origin, dtype.itemsize)
-        first = first + offsets
-        steps = tuple([stride * (size > 1) for size, stride in zip(shape, strides)])
-        span = sum([(size - 1) * step for size, step in zip(shape, steps)])
-        if _greatest(misaligned) or _least(first) < 0 or _greatest(first) + span >= len(cells):
-            return None
-        target = blocks if shape == box.shape else (blocks, *map(slice, shape))
-        pieces.append(Window(segment, target, first, shape, steps, span))
-    return Footprint(batch + box.shape, pieces)
-
-
-def _alike(
-    batch: tuple[int, ...], tile_size: int, base: Numbers, offset: Numbers, sizes: list[Numbers]
-) -> list[tuple[Any, int, Numbers, Numbers, tuple[int, ...]]] | None:
-    """The blocks grouped by their array and the shape of their box, unless the groups are too small."""
-    window = base >> WINDOW_BITS
-    traits = [window if _least(window) != _greatest(window) else _least(window), *sizes]
-    if all(isinstance(trait, int) for trait in traits):
-        return [(..., traits[0], base, offset, tuple(sizes))]
-    kinds = np.zeros(batch, np.int64)
-    for trait in traits:
-        if not isinstance(trait, int):
-            kinds = kinds * (_greatest(trait) - _least(trait) + 1) + (trait - _least(trait))
-    distinct, examples = np.unique(kinds, return_index=True)
-    if len(distinct) > 4 + kinds.size * tile_size // _ELEMENTS_THAT_PAY_FOR_A_WINDOW:
-        return None
-    base, offset, *traits = (np.broadcast_to(numbers, batch) for numbers in (base, offset, *traits))
-    groups = []
-    for kind, example in zip(distinct, examples):
-        blocks = kinds == kind
-        window, *shape = (trait.item(example) for trait in traits)
-        groups.append((blocks, window, base[blocks], offset[blocks], tuple(shape)))
-    return groups
 
 
 def locate_lanes(memory: Memory, place: Lanes, may_rehome: bool = True) -> Footprint:
@@ -162,8 +85,8 @@ def locate_lanes(memory: Memory, place: Lanes, may_rehome: bool = True) -> Footp
 def _by_window(
     pointers: Array, mask: Array | None, shape: tuple[int, ...]
 ) -> Iterator[tuple[int, Array | None]]:
-    window = _least(_numbers(pointers)) >> WINDOW_BITS
-    if window == _greatest(_numbers(pointers)) >> WINDOW_BITS:
+    low, high = (pointers.item(),) * 2 if pointers.size == 1 else (int(pointers.min()), int(pointers.max()))
+    if (window := low >> WINDOW_BITS) == high >> WINDOW_BITS:
         if mask is None or mask.any():
             yield window, mask
         return
@@ -218,15 +141,3 @@ def _marked(shape: tuple[int, ...], target: Any, marks: Array | bool) -> Array:
 
 def _expand(array: Array, shape: tuple[int, ...]) -> Array:
     return array if array.shape == shape else np.broadcast_to(array, shape)
-
-
-def _numbers(array: Array) -> Numbers:
-    return array.item() if array.size == 1 else array
-
-
-def _least(numbers: Numbers) -> int:
-    return numbers if isinstance(numbers, int) else int(numbers.min())
-
-
-def _greatest(numbers: Numbers) -> int:
-    return numbers if isinstance(numbers, int) else int(numbers.max())

@@ -23,18 +23,22 @@ _KEPT_BITS = 0xFFF  # kernels make assumptions about alignment
 class Segment:
     """An array's memory, from its first element to its last."""
 
-    __slots__ = ("_cells", "address", "array", "bytes", "is_stable", "name", "pointer", "slots")
+    __slots__ = ("_cells", "address", "array", "is_stable", "name", "pointer", "slots")
 
     def __init__(self, name: str, array: Array, window: int) -> None:
         self.name, self.array = name, array
         self.address: int = array.ctypes.data
         self.pointer = (window << WINDOW_BITS) + (1 << (WINDOW_BITS - 1)) + (self.address & _KEPT_BITS)
-        self.bytes = (array.reshape(-1) if array.flags.c_contiguous else _span(array)).view(np.uint8)
+        flat = array.ravel() if array.flags.c_contiguous else _span(array).view(array.dtype)
         self.is_stable = False
         """Whether nothing writes it during the launch, so that a load need not copy."""
         self.slots: tuple[int, int] | None = None
         """For `alloca`: the bytes from one block's memory to the next, and how many of them are its own."""
-        self._cells: dict[np.dtype[Any], tuple[Array, int]] = {}
+        self._cells: dict[np.dtype[Any], tuple[Array, int]] = {array.dtype: (flat, self.pointer)}
+
+    @property
+    def bytes(self) -> Array:
+        return self._cells[self.array.dtype][0].view(np.uint8)
 
     def cells(self, dtype: np.dtype[Any]) -> tuple[Array, int]:
         """The memory as a flat array of `dtype`, and the pointer to its first element."""

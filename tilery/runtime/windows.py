@@ -1,0 +1,118 @@
+"""The quick way to a box's footprint: one strided window for each kind of edge.
+
+Whatever is unusual or out of bounds is left to the general way, by returning None.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tilery.plugin import Array, Box
+from tilery.runtime.footprint import Footprint, Piece, Window, cell_dtype
+from tilery.runtime.memory import WINDOW_BITS, Memory
+
+Numbers: TypeAlias = Any
+"""A number for each block: an array, or a plain int where they agree, which is far quicker."""
+
+_ELEMENTS_THAT_PAY_FOR_A_WINDOW = 512
+
+
+def locate_box(memory: Memory, box: Box) -> Footprint | None:
+    try:
+        return _locate(memory, box) if box.element.bits >= 8 else None
+    except OverflowError:  # absurd indices
+        return None
+
+
+def _locate(memory: Memory, box: Box) -> Footprint | None:
+    base, offset, batch = _numbers(box.base), 0, box.base.shape
+    sizes: list[Numbers] = []
+    strides: list[int] = []
+    alike = type(base) is int or base.min() >> WINDOW_BITS == base.max() >> WINDOW_BITS
+    for size, starts, extents, step in zip(box.shape, box.starts, box.extents, box.strides):
+        start, stride = _numbers(starts), _numbers(step)
+        if type(stride) is not int or stride < 0 or _least(start) < 0:
+            return None
+        room = _numbers(extents) - start
+        if type(room) is int:
+            sizes.append(min(max(room, 0), size))
+        else:
+            batch = room.shape if batch == (1,) else np.broadcast_shapes(batch, room.shape)
+            whole = room.min() >= size
+            sizes.append(size if whole else np.minimum(np.maximum(room, 0), size))
+            alike = alike and whole
+        strides.append(stride)
+        offset = offset + start * stride
+    groups: Any = [(..., base, offset, tuple(sizes))] if alike else _grouped(batch, box, base, offset, sizes)
+    if groups is None:
+        return None
+    pieces: list[Piece] = []
+    for blocks, pointers, offsets, shape in groups:
+        if 0 not in shape:
+            target = blocks if shape == box.shape else (blocks, *map(slice, shape))
+            if (window := _window(memory, box, target, pointers, offsets, shape, strides)) is None:
+                return None
+            if blocks is ... and type(window.first) is not int and window.first.shape != batch:
+                window.first = np.broadcast_to(window.first, batch)
+            elif type(window.first) is int:
+                batch = (1,) * len(batch)
+            pieces.append(window)
+    return Footprint(batch + box.shape, pieces)
+
+
+def _window(
+    memory: Memory,
+    box: Box,
+    target: Any,
+    base: Numbers,
+    offset: Numbers,
+    shape: tuple[int, ...],
+    strides: list[int],
+) -> Window | None:
+    segment = memory.segments.get((base if type(base) is int else base.item(0)) >> WINDOW_BITS)
+    if segment is None or segment.slots:
+        return None
+    cells, origin = segment.cells(cell_dtype(box.element))
+    first, misaligned = divmod(base - origin, cells.itemsize)
+    first = first + offset
+    steps, span = [], 0
+    for size, stride in zip(shape, strides):
+        steps.append(stride if size > 1 else 0)
+        span += (size - 1) * stride
+    if type(first) is int:
+        fits = not misaligned and 0 <= first < len(cells) - span
+    else:
+        fits = not np.count_nonzero(misaligned) and int(first.view(np.uint64).max()) < len(cells) - span
+    return Window(segment, target, first, shape, tuple(steps), span) if fits else None
+
+
+def _grouped(
+    batch: tuple[int, ...], box: Box, base: Numbers, offset: Numbers, sizes: list[Numbers]
+) -> list[tuple[Array, Array, Array, tuple[int, ...]]] | None:
+    """The blocks by their array and the shape of their box, unless the groups are too small to pay."""
+    kinds = np.zeros(batch, np.int64)
+    if type(base) is not int:
+        kinds += np.unique(base >> WINDOW_BITS, return_inverse=True)[1].reshape(base.shape)
+    for size, most in zip(sizes, box.shape):
+        if type(size) is not int:
+            kinds = kinds * (most + 1) + size
+    distinct, examples = np.unique(kinds, return_index=True)
+    if len(distinct) > 4 + kinds.size * math.prod(box.shape) // _ELEMENTS_THAT_PAY_FOR_A_WINDOW:
+        return None
+    base, offset, *sizes = (np.full(batch, numbers, np.int64) for numbers in (base, offset, *sizes))
+    groups = []
+    for kind, example in zip(distinct, examples):
+        blocks = kinds == kind
+        groups.append((blocks, base[blocks], offset[blocks], tuple([size.item(example) for size in sizes])))
+    return groups
+
+
+def _numbers(array: Array) -> Numbers:
+    return array.item() if array.size == 1 else array
+
+
+def _least(numbers: Numbers) -> Any:
+    return numbers if type(numbers) is int else numbers.min()
