@@ -93,11 +93,8 @@ def unfilled(context: Context, access: Access) -> Marks:
         note = "it comes from a lane that this atomic masks off"
         hint = "replace the lanes that the atomic masks off, or that are out of bounds, with ct.where"
     elif context.op.name in VIEW_OPS:
-        pointers = np.unique(
-            np.broadcast_to(lane_pointers(access.place), idle.shape)[..., *[0] * len(access.place.shape)]
-        )
-        names = {array_name(context, pointer) for pointer in (int(pointers[0]), int(pointers[-1]))}
-        note = f"it comes from this load, past the edge of {names.pop() if len(names) == 1 else 'its array'}"
+        pointer = np.broadcast_to(lane_pointers(access.place), idle.shape).flat[idle.argmax()]
+        note = f"it comes from this load, past the edge of {array_name(context, int(pointer))}"
         hint = (
             "give the load a padding value, such as padding_mode=ct.PaddingMode.ZERO, or replace those lanes "
             "with ct.where; multiplying them by zero is not enough"

@@ -14,6 +14,7 @@ from tilery.checker.lanes import (
     element_at,
     first_cell_bit,
     first_lane,
+    in_tile,
     lane_pointers,
 )
 from tilery.errors import KernelFault
@@ -147,6 +148,5 @@ def _fault(context: Context, access: Access, lanes: Array, problem: str) -> Kern
     """`problem` has `{}` for the element that the first of the lanes touches."""
     rank = len(access.place.shape)
     lane, block = first_lane(lanes, rank)
-    position = f" (at {list(lane[-rank:])} in the tile)" if rank else ""
-    message = f"{VERBS[access.kind]} {problem.replace('{}', element_at(access, lane))}{position}"
+    message = f"{VERBS[access.kind]} {problem.replace('{}', element_at(access, lane))}{in_tile(lane, rank)}"
     return context.fault("out-of-bounds", message, block, hint=_STRAY_HINT)

@@ -74,7 +74,9 @@ def combining(op: Op, run: Run) -> Run:
             if arisen is not None:  # the body may have met undefined elements, which are the real cause
                 given = arisen if given is None else np.where(given, given, arisen)
             set_marks(
-                context, result, joined([given, spoiling(captured, marks_of(context, captured), result)])
+                context,
+                result,
+                joined([given, spoiling(captured, marks_of(context, captured), result.tile.rank)]),
             )
         return values
 

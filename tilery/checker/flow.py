@@ -7,7 +7,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tilery.checker.marks import Marks, joined, marks_of, or_zeros, pruned, set_marks, spoiling, where
+from tilery.checker.marks import (
+    Marks,
+    by_default,
+    joined,
+    marks_of,
+    or_zeros,
+    pruned,
+    set_marks,
+    shape_of,
+    spoiling,
+    where,
+)
 from tilery.plugin import Array, Context, Op, OpSpec, Run
 
 Flow: TypeAlias = Callable[[Context, Sequence[Any], list[Marks]], Marks]
@@ -29,9 +40,7 @@ def propagating(op: Op, spec: OpSpec, run: Run) -> Run:
             elif exact:
                 set_marks(context, result, exact(context, operands, marks))
             else:
-                set_marks(
-                    context, result, joined(marks) if spec.elementwise else spoiling(inputs, marks, result)
-                )
+                set_marks(context, result, by_default(spec, inputs, marks, shape_of(result)))
         return value
 
     return checked
@@ -67,7 +76,7 @@ def _rearranging(op: Op, run: Run) -> Flow:
         moved = run(context, *map(or_zeros, marks[:tiles], inputs), *operands[tiles:])
         if tiles == len(inputs):
             return moved
-        return pruned(joined([moved, spoiling(inputs[tiles:], marks[tiles:], op.results[0])]))
+        return pruned(joined([moved, spoiling(inputs[tiles:], marks[tiles:], op.results[0].tile.rank)]))
 
     return flow
 

@@ -14,6 +14,7 @@ from tilery.checker.marks import (
     MARK,
     Marks,
     Origin,
+    by_default,
     forbid,
     is_known,
     joined,
@@ -25,10 +26,11 @@ from tilery.checker.marks import (
     shape_of,
     spoiling,
     where,
+    worst,
 )
 from tilery.checker.watcher import Seen, Watcher
 from tilery.errors import Error, PluginError
-from tilery.plugin import Apply, Array, Branch, Context, Op, OpSpec, Requests, Run, Value, per_block
+from tilery.plugin import Array, Branch, Context, Op, OpSpec, Repeat, Requests, Run, Value, per_block
 
 
 def guarding(op: Op, spec: OpSpec, run: Run) -> Run:
@@ -37,147 +39,117 @@ def guarding(op: Op, spec: OpSpec, run: Run) -> Run:
     inputs = op.inputs()
 
     def checked(context: Context, *operands: Any) -> Any:
-        with Watcher.of(context).recording() as seen:
+        with Watcher.of(context).recording() as accesses:
             value = run(context, *operands)
         marks = marks_of(context, inputs)
-        for each in seen:
-            if each.access.kind != "load" and any(own is not None for own in marks):
-                _check_write(context, spec, each, marks)
-        if spec.undefined is not None:
-            flowed = _ask(context, op, spec, operands, marks)
+        for seen in accesses:
+            if seen.access.kind != "load":
+                shape = seen.access.place.shape
+                written = _among(context, seen, by_default(spec, inputs, marks, shape), len(shape))
+                if fault := stored_undefined(context, seen.access, written):
+                    raise fault
+        if spec.undefined is None:
+            flowed = [by_default(spec, inputs, marks, shape_of(result)) for result in op.results]
         else:
-            flowed = [joined(marks) if spec.elementwise else spoiling(inputs, marks, r) for r in op.results]
+            flowed = [_adopted(context, each) for each in _ask(context, spec, operands, marks)]
         for result, given in zip(op.results, flowed):
-            set_marks(context, result, joined([given, *(_loaded(context, each, result) for each in seen)]))
+            loaded = (_loaded(context, seen, shape_of(result)) for seen in accesses)
+            set_marks(context, result, joined([given, *loaded]))
         return value
 
     return checked
 
 
-def _among(context: Context, seen: Seen, rank: int) -> Array:
-    """The blocks that made an access: all, or one if the op is not batched."""
-    return per_block(np.isin(block_numbers(context), seen.blocks), rank)
+def _among(context: Context, seen: Seen, marks: Marks, rank: int) -> Marks:
+    """The marks of the blocks that made an access: all, or one if the op is not batched."""
+    if marks is None:
+        return None
+    return where(per_block(np.isin(block_numbers(context), seen.blocks), rank), marks)
 
 
-def _check_write(context: Context, spec: OpSpec, seen: Seen, marks: list[Marks]) -> None:
-    inputs, shape = context.op.inputs(), seen.access.place.shape
-    if spec.elementwise and all(
-        shape_of(value) == shape for value, own in zip(inputs, marks) if own is not None
-    ):
-        written = joined(marks)
-    else:
-        written = spoiling(inputs, marks, Value(_tile_of(seen)))
-    if fault := stored_undefined(context, seen.access, where(_among(context, seen, len(shape)), written)):
-        raise fault
-
-
-def _tile_of(seen: Seen) -> Any:
-    from tilery.ir import TileType
-
-    return TileType(seen.access.place.shape, seen.access.place.element)
-
-
-def _loaded(context: Context, seen: Seen, result: Value) -> Marks:
-    """What a result gets from a read that has undefined lanes."""
+def _loaded(context: Context, seen: Seen, shape: tuple[int, ...]) -> Marks:
+    """What a result of `shape` gets from a read that has undefined lanes."""
     access, marks = seen.access, seen.unwritten
     if access.found is not None and not access.padded and not access.footprint.is_whole:
         marks = joined([marks, unfilled(context, access)])
-    if marks is None:
-        return None
-    if access.place.shape != shape_of(result):
-        marks = spoiling([Value(_tile_of(seen))], [marks], result)
-    return where(_among(context, seen, len(shape_of(result))), marks)
+    if access.place.shape != shape and (marks := worst(marks, len(access.place.shape))) is not None:
+        marks = per_block(marks, len(shape))
+    return _among(context, seen, marks, len(shape))
 
 
-def _ask(context: Context, op: Op, spec: OpSpec, operands: Sequence[Any], marks: list[Marks]) -> list[Marks]:
+def _ask(context: Context, spec: OpSpec, operands: Sequence[Any], marks: list[Marks]) -> list[Array]:
     """The results' marks by the op's own `undefined` rule, which is called as its `run` is."""
-    rule, inputs = spec.undefined, op.inputs()
-    assert rule is not None
-    flat = [item for operand in operands for item in (operand if isinstance(operand, tuple) else (operand,))]
-    keys = [
-        key for field in op.operands.values() for key in (field if isinstance(field, tuple) else (field,))
-    ]
-    values = [item for key, item in zip(keys, flat) if key is not None]
+    op, batch, inputs = context.op, context.batch, context.op.inputs()
+    assert spec.undefined is not None
+    present = [operand for operand, field in zip(operands, op.operands.values()) if field is not None]
+    values = [item for operand in present for item in (operand if isinstance(operand, tuple) else [operand])]
     filled = list(map(or_zeros, marks, inputs))
-
-    def call(values: Sequence[Any], marks: Sequence[Array]) -> list[Array]:
-        answer = rule(op, _grouped(op, iter(values)), _grouped(op, iter(marks)))
-        answers = answer if spec.returns_tuple else [answer] * len(op.results)
-        return [np.asarray(0 if each is None else each) for each, _ in zip(answers, op.results, strict=True)]
-
+    results = [np.zeros(batch + shape_of(result), MARK) for result in op.results]
     try:
-        batch = context.batch
-        answers = [np.zeros(batch + shape_of(result), MARK) for result in op.results]
-        for block in [...] if spec.batched else np.ndindex(batch):
-            own = [
-                [
-                    item if block is ... else _of_block(item, key, batch, block)
-                    for item, key in zip(items, inputs)
-                ]
+        for block in [()] if spec.batched else np.ndindex(batch):
+            own = (
+                _grouped(op, (_of_block(item, key, batch, block) for item, key in zip(items, inputs)))
                 for items in (values, filled)
-            ]
-            for answer, given in zip(answers, call(*own)):
-                answer[block] = given
+            )
+            answer = spec.undefined(op, *own)
+            for result, given in zip(results, answer if spec.returns_tuple else [answer], strict=True):
+                result[block] = 0 if given is None else given
     except Error:
         raise
     except Exception as error:
-        raise PluginError(
-            f"the `undefined` rule of '{op.name}' failed: {type(error).__name__}: {error}"
-        ) from error
-    return [_adopted(context, op, answer, joined(marks_of(context, ()))) for answer in answers]
+        problem = f"{type(error).__name__}: {error}"
+        raise PluginError(f"the `undefined` rule of '{op.name}' failed: {problem}") from error
+    return results
 
 
-def _adopted(context: Context, op: Op, marks: Array, _: Marks) -> Marks:
+def _adopted(context: Context, marks: Array) -> Marks:
     """A mark that came from no operand is the op's own."""
-    if pruned(marks) is None:
-        return None
     strange = (marks != 0) & ~is_known(context, marks)
     if not strange.any():
-        return marks
-    note, hint = f"it comes from this `{op.name}`", "replace the undefined lanes with a select"
-    return np.where(strange, mark_of(context, Origin(op, "undefined-value", note, hint)), marks)
+        return pruned(marks)
+    note, hint = f"it comes from this `{context.op.name}`", "replace the undefined lanes with a select"
+    return np.where(strange, mark_of(context, Origin(context.op, "undefined-value", note, hint)), marks)
 
 
 def _grouped(op: Op, items: Iterator[Any]) -> list[Any]:
     """One entry for each declared operand, from one for each of `op.inputs()`."""
     return [
-        tuple(islice(items, len(field)))
-        if isinstance(field, tuple)
-        else None
-        if field is None
-        else next(items)
+        tuple(islice(items, len(field))) if isinstance(field, tuple) else field and next(items)
         for field in op.operands.values()
     ]
 
 
-def _of_block(item: Any, key: Value, batch: tuple[int, ...], block: Any) -> Any:
+def _of_block(item: Any, key: Value, batch: tuple[int, ...], block: tuple[int, ...]) -> Any:
+    """One block's share of a value, or with no `block` all of it."""
+
     def take(array: Array, shape: tuple[int, ...] = ()) -> Array:
         return np.broadcast_to(array, batch + shape)[(*block, ...)]
 
-    return take(item, shape_of(key)) if isinstance(item, np.ndarray) else item and item.map_blocks(take)
+    if item is None or not block:
+        return item
+    return take(item, shape_of(key)) if isinstance(item, np.ndarray) else item.map_blocks(take)
 
 
 def _guarding_regions(op: Op, run: Run) -> Run:
-    """An operand that goes into a request decides control flow. What `Apply` computes is spoiled by any."""
+    """Any operand that a branch or loop does not carry decides it. Any spoils what `Apply` computes."""
     inputs = op.inputs()
 
     def checked(context: Context, *operands: Any) -> Requests:
-        requests, reply, carried = run(context, *operands), None, False
+        requests, reply, branched = run(context, *operands), None, False
         while True:
             try:
                 request = requests.send(reply)
             except StopIteration as stop:
-                for result in () if carried else op.results:
-                    set_marks(context, result, spoiling(inputs, marks_of(context, inputs), result))
+                for result in () if branched else op.results:
+                    set_marks(
+                        context, result, spoiling(inputs, marks_of(context, inputs), len(shape_of(result)))
+                    )
                 return stop.value
-            if not isinstance(request, Apply):
-                carried = True
-                slots = (
-                    0
-                    if isinstance(request, Branch)
-                    else len(op.regions[0].arguments) - (request.trips is not None)
-                )
-                for value in inputs[: len(inputs) - slots]:
+            if isinstance(request, Branch | Repeat):
+                branched, carried = True, 0
+                if isinstance(request, Repeat):
+                    carried = len(op.regions[0].arguments) - (request.trips is not None)
+                for value in inputs[: len(inputs) - carried]:
                     forbid(context, value, "decides a branch")
             reply = yield request
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from tilery.plugin import Access, Array, Box, Context, Place, per_block
-from tilery.runtime.footprint import Piece, Window
-from tilery.runtime.locate import cell_dtype
+from tilery.runtime.footprint import Piece, Window, cell_dtype
 from tilery.runtime.memory import WINDOW_BITS, Memory, Segment
 
 if TYPE_CHECKING:
@@ -36,6 +35,11 @@ def first_lane(lanes: Array, rank: int) -> tuple[tuple[int, ...], Array]:
     """The index of the first true lane, and the blocks that have one, for `Context.fault`."""
     lane = tuple(map(int, np.unravel_index(lanes.argmax(), lanes.shape)))
     return lane, lanes.any(axis=tuple(range(-rank, 0)))
+
+
+def in_tile(lane: tuple[int, ...], rank: int) -> str:
+    """The end of a message, which says where in its tile a lane is."""
+    return f" (at {list(lane[-rank:])} in the tile)" if rank else ""
 
 
 def active_lanes(access: Access) -> Array:

@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tilery.checker.lanes import first_lane
+from tilery.checker.lanes import first_lane, in_tile
 from tilery.errors import FaultKind, KernelFault
 from tilery.ir import Op, TileType, TokenType, Value
-from tilery.plugin import Array, Context, per_block
+from tilery.plugin import Array, Context, OpSpec, per_block
 
 SHADOW = "undefined"
 MARK = np.int32
@@ -83,24 +83,37 @@ def or_zeros(marks: Marks, value: Value) -> Array:
     return np.broadcast_to(MARK(0), (1, *shape_of(value))) if marks is None else marks
 
 
-def spoiling(values: Sequence[Value], marks: Sequence[Marks], result: Value) -> Marks:
-    """The marks of a result that depends on every element of `values`."""
-    worst = joined(
-        each.max(axis=tuple(range(-len(shape_of(value)), 0)))
-        for value, each in zip(values, marks)
+def worst(marks: Marks, rank: int) -> Marks:
+    """One mark for each block, from a tile of `rank` axes."""
+    return None if marks is None else marks.max(axis=tuple(range(-rank, 0)))
+
+
+def spoiling(values: Sequence[Value], marks: Sequence[Marks], rank: int) -> Marks:
+    """The marks of a tile of `rank` axes that depends on every element of `values`."""
+    found = joined(worst(each, len(shape_of(value))) for value, each in zip(values, marks))
+    return None if found is None else per_block(found, rank)
+
+
+def by_default(
+    spec: OpSpec, inputs: Sequence[Value], marks: Sequence[Marks], shape: tuple[int, ...]
+) -> Marks:
+    """The marks of a tile of `shape` that an op makes, by its declaration alone."""
+    if not spec.elementwise:
+        return spoiling(inputs, marks, len(shape))
+    return joined(
+        each if shape_of(value) == shape else spoiling([value], [each], len(shape))
+        for value, each in zip(inputs, marks)
         if each is not None
     )
-    return None if worst is None else per_block(worst, len(shape_of(result)))
 
 
 def misuse(context: Context, marks: Array, rank: int, use: str) -> KernelFault:
     """The fault for the first marked element. `use` completes "an undefined value ..."."""
     lane, block = first_lane(marks != 0, rank)
     origin = list(_origins(context))[marks[lane] - OWN_MAKING - 1]
-    position = f" (at {list(lane[-rank:])} in the tile)" if rank else ""
     return context.fault(
         origin.kind,
-        f"{origin.subject} {use}{position}",
+        f"{origin.subject} {use}{in_tile(lane, rank)}",
         block,
         notes=[(origin.note, origin.op.location)],
         hint=origin.hint,

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tilery import ops
 from tilery.checker import accesses, arithmetic, bounds, control, flow, foreign, promises
 from tilery.checker.marks import SHADOW
 from tilery.checker.watcher import Watcher
-from tilery.plugin import Context, Effects, Exit, Op, OpSpec, Run, hookimpl
-from tilery.plugin.values import TakesDeferred, materialize
+from tilery.plugin import Effects, Exit, Op, OpSpec, Run, hookimpl
 
 if TYPE_CHECKING:
     from tilery.runtime.state import LaunchState
@@ -25,7 +24,7 @@ class Checker:
     @hookimpl(wrapper=True)
     def tilery_execute(self, op: Op, spec: OpSpec) -> Generator[None, Run | None, Run | None]:
         run = yield
-        return None if run is None else _checked(op, spec, eager(run))
+        return None if run is None else _checked(op, spec, run)
 
     @hookimpl
     def tilery_effects(self, op: Op) -> Effects | None:
@@ -42,18 +41,6 @@ class Checker:
     def tilery_observe(self, launch: LaunchState) -> Watcher:
         launch.state[Watcher] = watcher = Watcher(launch)
         return watcher
-
-
-def eager(run: Any) -> Run:
-    """A `run` whose result is never a deferred tile."""
-    if not isinstance(run, TakesDeferred):
-        return run
-    inner = run.run
-
-    def materialized(context: Context, *operands: Any) -> Any:
-        return materialize(context, inner(context, *operands))
-
-    return materialized if run.defers else inner
 
 
 def _checked(op: Op, spec: OpSpec, run: Run) -> Run:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tilery import ir
-from tilery.checker.lanes import array_name, first_lane
+from tilery.checker.lanes import array_name, first_lane, in_tile
 from tilery.checker.marks import SHADOW, marks_of, shape_of
 from tilery.plugin import Array, Context, Op, Run, Value, axis_range, numerics
 
@@ -35,10 +35,9 @@ def assuming(op: Op, run: Run) -> Run:
         lane, block = first_lane(false, len(shape))
         number = int(numbers[lane])
         shown = f"an address in {array_name(context, number)}" if is_pointer else number
-        position = f" (at {list(lane[-len(shape) :])} in the tile)" if shape else ""
         return context.fault(
             "undefined-behavior",
-            f"false assumption: {shown}{position} is not {claim}",
+            f"false assumption: {shown}{in_tile(lane, len(shape))} is not {claim}",
             block,
             hint="the compiler relies on this promise, so drop it or make it hold for every launch",
         )
