@@ -70,7 +70,9 @@ def float_modes(source: ir.NumberType, target: ir.NumberType) -> Sequence[str]:
         return ("zero", "positive_inf")
     if target.bits <= 8:
         return ("nearest_even",)
-    if ir.value_bits(target) > ir.value_bits(source):
+    old, new = format_of(source), format_of(target)
+    holds_range = new.largest >= old.largest and new.min_exponent <= old.min_exponent
+    if holds_range and new.mantissa_bits >= old.mantissa_bits:
         return (*IEEE_MODES, "nearest_away")
     if (source, target) == (ir.F64, ir.F32):
         return IEEE_MODES

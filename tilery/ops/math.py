@@ -60,8 +60,9 @@ math_op("tan", 105, np.tan, "Tangent.")
 math_op("sinh", 99, np.sinh, "Hyperbolic sine.")
 math_op("cosh", 19, np.cosh, "Hyperbolic cosine.")
 math_op("tanh", 106, np.tanh, "Hyperbolic tangent.", [rounding("full", "approx", since=(13, 2))])
-math_op("erf", 126, numerics.erf, "Error function.", since=(13, 5))
-math_op("erfc", 127, numerics.erfc, "Complementary error function.", since=(13, 5))
+# No released compiler reads these two yet, so they run from text only.
+math_op("erf", 126, numerics.erf, "Error function.", since=(13, 6))
+math_op("erfc", 127, numerics.erfc, "Complementary error function.", since=(13, 6))
 math_op("atan2", 110, np.arctan2, "Arc tangent of x / y, in its quadrant.", operands="x y", since=(13, 2))
 math_op("fpowf", 84, np.power, "Power with a float exponent.", operands="source exponent", aliases=["pow"])
 

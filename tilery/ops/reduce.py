@@ -83,7 +83,7 @@ def body_takes_pairs(op: Op) -> str | None:
     return arguments_problem(op.regions[0], wanted)
 
 
-RULES = [operands_combine, same_shape("operands"), results_follow, body_takes_pairs]
+RULES = [same_shape("operands"), operands_combine, results_follow, body_takes_pairs]
 
 
 class Axis:

@@ -8,17 +8,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tilery import ir
-from tilery.errors import Error, PluginError, Unsupported
+from tilery.errors import Error, InvalidProgram, PluginError, Unsupported
 from tilery.plugin.fields import Attribute, Kind
 from tilery.plugin.registry import Registry
 from tilery.plugin.spec import OpSpec
 from tilery.plugin.syntax import Statement
 from tilery.text.aliases import Aliases
 from tilery.text.cursor import Cursor
+from tilery.text.generic import check_signature
 from tilery.text.scope import Scope
 from tilery.text.source import Source
 from tilery.text.statement import StatementParser
-from tilery.text.tree import Block, Leaf, Run, read_tree
+from tilery.text.tree import TOO_DEEP, Block, Leaf, Run, read_tree
 
 _PREFIX = "cuda_tile."
 _MOST_RESULTS = 1 << 16
@@ -38,7 +39,10 @@ def parse(source: str | bytes, name: str, registry: Registry) -> ir.Module:
         text = Source(source, name)
         file = read_tree(text)
         builder = _Builder(Scope(text, Aliases(text, file)), registry)
-        builder.fill(builder.top, file.statements)
+        try:
+            builder.fill(builder.top, file.statements)
+        except RecursionError:  # deep attributes inside deep regions, each just within the limit
+            raise InvalidProgram(TOO_DEEP, builder.position) from None
         builder.module.ops = builder.top.ops
         return builder.module
 
@@ -59,6 +63,7 @@ class _Builder:
     def __init__(self, scope: Scope, registry: Registry) -> None:
         self.module = ir.Module()
         self.top = ir.Region()
+        self.position: ir.Location | None = None
         self._scope = scope
         self._registry = registry
         self._implicit_ends = {spec.exits: spec for spec in reversed(registry.specs.values()) if spec.exits}
@@ -100,9 +105,12 @@ class _Builder:
             raise cursor.expected("the name of an op")
         cursor.skip()
         mnemonic = word.text.strip('"').removeprefix(_PREFIX)
-        statement = Statement(mnemonic, sum(count for _, count in names), cursor.source.location(word.start))
+        self.position = cursor.source.location(word.start)
+        statement = Statement(mnemonic, sum(count for _, count in names), self.position)
         parser = StatementParser(self._scope, cursor, generic)
         if mnemonic in _WRAPPERS:
+            if word.text == _PREFIX + "module" and cursor.next.type != "SYMBOL":
+                raise cursor.expected("a symbol such as @name")
             self._unwrap(region, parser, statement)
             return
         op = self._call_hook(statement, parser)
@@ -117,7 +125,7 @@ class _Builder:
     def _call_hook(self, statement: Statement, parser: StatementParser) -> ir.Op:
         try:
             op = self._registry.hook.tilery_parse(statement=statement, parser=parser)
-        except Error:
+        except (Error, RecursionError):
             raise
         except Exception as error:
             culprit = self._culprit(statement.mnemonic)
@@ -126,6 +134,8 @@ class _Builder:
             # A plugin that only lists its ops gets their declared syntax.
             spec = self._registry.spellings.get(statement.mnemonic)
             if spec is None:
+                if parser.generic:
+                    check_signature(parser)
                 raise self._unsupported(statement)
             return parser.parse(spec, statement)
         if not isinstance(op, ir.Op) or op.name not in self._registry.specs:

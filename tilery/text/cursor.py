@@ -8,11 +8,10 @@ from typing import TypeVar
 
 from tilery.errors import InvalidProgram
 from tilery.text.source import Source
-from tilery.text.tree import CLOSERS, Block, Group, Item, Leaf, end_of
+from tilery.text.tree import CLOSERS, CLOSING, Block, Group, Item, Leaf, end_of
 
 T = TypeVar("T")
 
-_CLOSING = frozenset(CLOSERS.values())
 _INTEGER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|[0-9]+)")
 _LONGEST_INTEGER = 64
 
@@ -49,7 +48,7 @@ class Cursor:
         item = self.next
         if item.text != literal:
             return False
-        if literal in _CLOSING:
+        if literal in CLOSING:
             self._items, self._index = self._outer.pop()
         elif not isinstance(item, Leaf):
             self._outer.append((self._items, self._index))

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from tilery import ir
+from tilery.text.types import UnknownType
 
 if TYPE_CHECKING:
     from tilery.text.statement import StatementParser
@@ -33,6 +35,16 @@ def read_generic(parser: StatementParser) -> None:
     for field, size in zip(parser.spec.operands, _segment_sizes(parser, len(operands))):
         values = tuple(islice(remaining, size))
         op.operands[field.name] = values if field.variadic else values[0] if values else None
+
+
+def check_signature(parser: StatementParser) -> None:
+    """For an op that nobody declares: a malformed Tile IR type is an error whatever plugin is missing."""
+    cursor = parser.cursor
+    while cursor.next.text in ("(", "<", "{"):
+        cursor.skip()
+    if cursor.accept(":"):
+        with suppress(UnknownType):
+            parser.type()
 
 
 def _segment_sizes(parser: StatementParser, count: int) -> tuple[int, ...]:

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from lark import Lark, Token, Transformer, UnexpectedToken
+from lark import Lark, Token, UnexpectedToken
 from lark.lexer import Lexer
 
 from tilery.errors import InvalidProgram
@@ -17,6 +17,8 @@ from tilery.limits import MAX_NESTING
 from tilery.text.source import Source
 
 CLOSERS = {"(": ")", "[": "]", "<": ">", "{": "}"}
+CLOSING = frozenset(CLOSERS.values())
+_STARTERS = ("RESULTS", "ALIAS")
 # A region in generic form takes two brackets, and the innermost op has brackets of its own.
 _DEEPEST_BRACKETS = 2 * MAX_NESTING + 16
 TOO_DEEP = f"this exceeds the nesting limit of {MAX_NESTING}"
@@ -79,10 +81,10 @@ def read_tree(source: Source) -> File:
         return _parser().parse(source)  # type: ignore[arg-type, return-value]
     except UnexpectedToken as error:
         # The lexer has matched the brackets, so only a definition can be out of place.
-        leaf = error.token.value
-        if not isinstance(leaf, Leaf):
+        token = error.token
+        if token.type == "$END":
             raise source.error("expected the value of the alias", len(source.text)) from None
-        raise source.error(f"unexpected '{leaf.text[:40]}'", leaf.start) from None
+        raise source.error(f"unexpected '{token[:40]}'", token.start_pos or 0) from None
 
 
 class _Lexer(Lexer):
@@ -99,21 +101,22 @@ class _Lexer(Lexer):
     def lex(self, source: Source) -> Iterator[Token]:  # type: ignore[override]
         opened: list[Leaf] = []
         for match in self._pattern.finditer(source.text):
-            kind = match.lastgroup or ""
+            kind, text = match.lastgroup or "", match.group()
             if kind == "SPACE":
                 continue
-            leaf = Leaf(kind, match.group(), match.start())
-            if leaf.text in CLOSERS:
-                opened.append(leaf)
+            if text in CLOSERS:
+                opened.append(Leaf(kind, text, match.start()))
                 if len(opened) > _DEEPEST_BRACKETS:
-                    raise source.error(TOO_DEEP, leaf.start)
-            elif kind in ("RPAR", "RSQB", "MORETHAN", "RBRACE"):
-                if not opened or CLOSERS[opened[-1].text] != leaf.text:
-                    raise _misplaced(source, leaf, opened)
+                    raise source.error(TOO_DEEP, match.start())
+            elif text in CLOSING and opened and CLOSERS[opened[-1].text] == text:
                 opened.pop()
-            elif kind == "STRAY" or (kind in ("RESULTS", "ALIAS") and opened and opened[-1].type != "LBRACE"):
-                raise _misplaced(source, leaf, opened)
-            yield Token(kind, leaf)
+            elif (
+                text in CLOSING
+                or kind == "STRAY"
+                or (kind in _STARTERS and opened and opened[-1].type != "LBRACE")
+            ):
+                raise _misplaced(source, Leaf(kind, text, match.start()), opened)
+            yield Token(kind, text, match.start())
         if opened:
             bracket = opened[-1].text
             raise source.error(f"expected '{CLOSERS[bracket]}' to close this '{bracket}'", opened[-1].start)
@@ -133,10 +136,12 @@ def _misplaced(source: Source, leaf: Leaf, opened: list[Leaf]) -> InvalidProgram
 
 
 def _items(children: list[Any]) -> list[Any]:
-    return [child.value if type(child) is Token else child for child in children]
+    return [Leaf(c.type, c.value, c.start_pos or 0) if type(c) is Token else c for c in children]
 
 
-class _TreeBuilder(Transformer[Token, File]):
+class _TreeBuilder:
+    """Lark calls the method that is named after a rule as soon as it has matched the rule."""
+
     def start(self, children: list[Any]) -> File:
         statements = [child for child in children if isinstance(child, Run)]
         return File(statements, [child for child in children if not isinstance(child, Run)])

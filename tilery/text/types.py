@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tilery import ir
+from tilery.errors import InvalidProgram
 from tilery.text.aliases import Aliases
 from tilery.text.cursor import Cursor
 from tilery.text.tree import end_of
@@ -17,6 +18,10 @@ _PLAIN_TYPES: dict[str, ir.Type] = {
 }
 _TILE_VIEWS = ("partition_view", "strided_view", "gather_scatter_view")
 _NAMES = frozenset((*_PLAIN_TYPES, "tile", "ptr", "tensor_view", *_TILE_VIEWS))
+
+
+class UnknownType(InvalidProgram):
+    """A type with a name that Tile IR does not have."""
 
 
 def starts_type(cursor: Cursor) -> bool:
@@ -53,7 +58,8 @@ class TypeReader:
         if name in _PLAIN_TYPES:
             return _PLAIN_TYPES[name]
         if name not in _NAMES:
-            raise cursor.error(f"expected a type, found the unknown type '{word.text[:40]}'")
+            message = f"expected a type, found the unknown type '{word.text[:40]}'"
+            raise UnknownType(message, cursor.source.location(word.start))
         if cursor.next.text != "<":
             raise cursor.expected("'<'")
         spelling = cursor.source.text[word.start : end_of(cursor.next)]

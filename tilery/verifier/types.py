@@ -44,6 +44,8 @@ def _tile_problem(tile: ir.TileType) -> str | None:
         return f"dimensions must be powers of two, unlike those of {tile}"
     if tile.element is ir.F4E2M1FN and tile.size % 2:
         return f"{tile} must have an even number of elements, since two share a byte"
+    if tile.shape and isinstance(tile.element, ir.PointerType) and tile.element.pointee is ir.F4E2M1FN:
+        return f"a tile of {tile.element} must be a scalar; 4-bit elements are reached through views"
     return type_problem(tile.element)
 
 

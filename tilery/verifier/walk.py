@@ -39,15 +39,15 @@ class _Verifier:
         """By identity: the readers share types, and hashing one costs as much as checking it."""
 
     def module(self, module: ir.Module) -> None:
-        for op in module.ops:
-            if _SYMBOL not in op.attributes:
-                raise _refusal(op, "only entries and globals can stand at the top level of a module")
+        for op in (op for op in module.ops if _SYMBOL in op.attributes):
             if problem := field_problem(op, self._specs[op.name]):
                 raise _refusal(op, problem)
             if self._symbols.setdefault(op.attributes[_SYMBOL], op) is not op:
                 raise _refusal(op, f"@{op.attributes[_SYMBOL]} is already defined")
         for op in module.ops:
             self._op(op)
+        for op in (op for op in module.ops if _SYMBOL not in op.attributes):
+            raise _refusal(op, "only entries and globals can stand at the top level of a module")
 
     def _op(self, op: ir.Op) -> None:
         spec = self._specs[op.name]
@@ -115,17 +115,11 @@ class _Verifier:
         self._pure_parent = pure_parent
 
     def _check_exit(self, op: ir.Op, exit: Exit) -> None:
-        for parent in reversed(self._parents):
-            spec = self._specs[parent.name]
-            if exit in spec.catches:
-                break
-            if exit not in spec.passes:
-                catchers = " or ".join(f"'{s.name}'" for s in self._specs.values() if exit in s.catches)
-                raise _refusal(
-                    op, f"must be inside {catchers}, and cannot leave the '{parent.name}' around it"
-                )
-        else:
-            raise _refusal(op, "nothing around this op catches it")
+        parent = next((p for p in reversed(self._parents) if exit not in self._specs[p.name].passes), None)
+        if parent is None or exit not in (spec := self._specs[parent.name]).catches:
+            catchers = " or ".join(f"'{s.name}'" for s in self._specs.values() if exit in s.catches)
+            barrier = f", and cannot leave the '{parent.name}' around it" if parent else ""
+            raise _refusal(op, f"must be inside {catchers}{barrier}")
         given = [value.type for value in op.inputs()]
         wanted = list(spec.receives(parent, exit)) if spec.receives else [v.type for v in parent.results]
         if given != wanted:

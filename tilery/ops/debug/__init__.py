@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,6 +29,8 @@ from tilery.plugin import (
 
 family = Family("debug", batched=True)
 
+_UNFINISHED = re.compile(r"%[^diuoxXeEfFgGaAcsSpn%]*+\Z")
+
 
 def by_block(context: Context, tile: Array, shape: Sequence[int]) -> Array:
     """The tile with one batch axis that has an entry for every block."""
@@ -35,6 +38,8 @@ def by_block(context: Context, tile: Array, shape: Sequence[int]) -> Array:
 
 
 def one_argument_per_directive(op: Op) -> str | None:
+    if _UNFINISHED.search(op.attributes["str"].replace("%%", "")):
+        return "the format string ends in a '%' with no conversion"
     wanted, given = len(parse_format(op.attributes["str"])[1]), len(op.variadic("args"))
     return (
         None if wanted == given else f"the format string asks for {wanted} arguments, but there are {given}"

@@ -1,0 +1,104 @@
+import gc
+
+import pytest
+from support.snippets import kernel, refusal
+
+import tilery
+from tilery.limits import MAX_NESTING, MAX_RANK
+
+
+def test_file_line_column_and_caret(tmp_path):
+    path = tmp_path / "k.mlir"
+    path.write_bytes(kernel("\t%y = addf %x %x : tile<f32>").replace("\n", "\r\n").encode("utf-16"))
+    assert str(refusal(path)).split("\n") == [
+        f"{path}:2:15: expected ',', found '%x'",
+        "  \t%y = addf %x %x : tile<f32>",
+        "  \t             ^",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("marked", "message"),
+    [
+        ("%y = addf %x, ^%z : tile<f32>", "%z is not defined here"),
+        ("%y = addf %x, ^%y : tile<f32>", "%y is not defined here"),
+        ("if %c { %y = negf %x : tile<f32> } negf ^%y : tile<f32>", "%y is not defined here"),
+        ("%y = negf ^%x#1 : tile<f32>", "no result #1"),
+        ("^%x = negf %x : tile<f32>", "%x is already defined"),
+        ("^%y, %z = negf %x : tile<f32>", "has 1 results here, but the statement names 2"),
+        ("%y = addf %x, ^%n : tile<f32>", "%n is a tile<i32>, but is used here as a tile<f32>"),
+        ("%y = negf %x^\nreturn", "expected ':', found 'return'"),
+        ("%y = negf %x :^", "expected a type, found the end of the statement"),
+        ("%y =^", "expected the name of an op"),
+        ("%y = negf %x : tile<f32>^, tile<f32>", "expected the name of an op, found ','"),
+        ("%y = negf %x : tile^<f32", "expected '>' to close this '<'"),
+        ("%y = negf %x : tile<^f33>", "unknown type 'f33'"),
+        ("%y = iota : ^tile<3xi32>", "powers of two"),
+        (
+            "%y = addf %x, %x rounding<^up> : tile<f32>",
+            "one of nearest_even, zero, negative_inf, positive_inf",
+        ),
+        ("%y, %t = load_ptr_tko relaxed ^gpu %p", "a memory scope (one of tl_blk, device, sys) or a value"),
+        ("%y = constant <i8: [1, ^256]> : tile<2xi8>", "256 is out of range for i8"),
+        ("%y = constant <f32: ^1> : tile<f32>", "a float with a decimal point"),
+        ("%y = constant <i8: ^" + "9" * 5000 + "> : tile<i8>", "out of range"),
+        ('%y = constant <i16: ^"0x010203"> : tile<2xi16>', "3 bytes do not make 2 elements"),
+        ('assert %c, ^"open : tile<i1>', "to end this string"),
+        (r'assert %c, ^"\q" : tile<i1>', "unknown escape"),
+        ("%y = negf %x ^\u201c: tile<f32>", r"unexpected character '\u201c'"),
+        ("return loc(^#nowhere)", "alias #nowhere is not defined"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_what_was_expected_and_where(marked, message):
+    error = refusal(kernel(marked.replace("^", "")))
+    assert message in error.message
+    assert (error.location.line, error.location.column) == (2, marked.index("^") + 1)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "%y = adf %x, %x : tile<f32>",
+        "%y = cuda_tile.adf some [odd] <syntax = 3> to tile<f32> { nested }",
+        '%y = "adf"(%x) : (tile<f32>) -> !other.type',
+        'assert %c, "" : tile<i1> adf',
+    ],
+)
+def test_an_unknown_mnemonic_is_unsupported(statement):
+    error = refusal(kernel(statement), tilery.Unsupported)
+    assert error.message == "unsupported op 'adf'; the nearest known op is 'addf'"
+    assert error.location.line == 2
+
+
+def nested_ifs(depth, innermost=""):
+    return kernel("if %c {" * (depth - 1) + innermost + "}" * (depth - 1))
+
+
+def test_nesting_up_to_the_limit():
+    assert str(tilery.load(str(tilery.load(nested_ifs(MAX_NESTING))))).count("if") == MAX_NESTING - 1
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        (nested_ifs(MAX_NESTING + 1), "nesting"),
+        (nested_ifs(100_000), "nesting"),
+        (nested_ifs(MAX_NESTING, "return " + "{a = " * 105 + "1" + "}" * 105), "nesting"),
+        (kernel("%y = iota : " + "tile<" * 150 + "i32" + ">" * 150), "nesting"),
+        (kernel("%y = constant <i8: " + "[" * 5000), "nesting"),
+        (kernel("return loc(#a)") + "#a = loc(#a)", "nesting"),
+        (kernel(f"%y = iota : tile<{1 << 40}xi64>"), "tile size"),
+        (kernel(f"%y = constant <i8: 0> : tile<{'1x' * (MAX_RANK + 1)}i8>"), "rank"),
+    ],
+    ids=lambda value: str(len(value)),
+)
+def test_a_refusal_names_its_limit(text, limit):
+    assert f"{limit} limit" in refusal(text).message
+    assert gc.isenabled()
+
+
+def test_aliases_cannot_blow_up_a_call_stack():
+    aliases = "".join(f"#l{i + 1} = loc(callsite(#l{i} at #l{i}))\n" for i in range(30))
+    module = tilery.load(kernel("return loc(#l30)") + '#l0 = loc("a.py":1:1)\n' + aliases)
+    assert len(list(module.body.ops[0].regions[0].ops[0].location.frames())) <= MAX_NESTING
