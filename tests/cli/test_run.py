@@ -95,7 +95,7 @@ def test_integers_keep_all_their_bits(tilery, folder):
         ("4xf32 4xf32 f32", "an array cannot be passed as tile<f32>"),
         ("4xf32 4xf32 1 --grid 1,2,3,4", "one to three counts"),
         ("4xf32 4xf32 1 --grid 99999999999", "grid"),
-        ("4xf32 4xf32 1 --entry sub", "no entry 'sub'; pass --entry with one of: add"),
+        ("4xf32 4xf32 1 --entry sub", "no entry 'sub', only 'add'"),
         ("4xf32 4xf32 1 --print 3", "there is no argument 3"),
         ("4xf32 4xf32 1 --save 2=x.npy", "is not an array"),
         ("4xf32 4xf32 1 --save x.npy", "as in 2=out.npy"),

@@ -1,11 +1,11 @@
 """A plugin that is at fault is named in the error."""
 
-import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from support.entry_points import environment_with
 
 import tilery
 from tilery.plugin import TILE, Effects, Family, Operand, Result
@@ -103,16 +103,9 @@ def test_a_clash(plugins, message):
 )
 def test_an_installed_plugin_that_is_broken(tmp_path, source, message):
     (tmp_path / "broken.py").write_text(source)
-    metadata = tmp_path / "broken-1.dist-info"
-    metadata.mkdir()
-    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: broken\nVersion: 1\n")
-    (metadata / "entry_points.txt").write_text("[tilery]\ntilery-broken = broken:family\n")
-    path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    environment = environment_with(tmp_path, "tilery-broken", "broken:family")
     done = subprocess.run(
-        [sys.executable, "-m", "tilery", "ops"],
-        env=os.environ | {"PYTHONPATH": path},
-        capture_output=True,
-        text=True,
+        [sys.executable, "-m", "tilery", "ops"], env=environment, capture_output=True, text=True
     )
     assert done.returncode == 1
     assert "'tilery-broken'" in done.stderr and message in done.stderr

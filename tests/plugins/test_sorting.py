@@ -3,11 +3,16 @@
 import ast
 import bisect
 import runpy
+import shutil
+import subprocess
+import sys
+import tomllib
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 import pytest
+from support.entry_points import environment_with
 
 import tilery
 
@@ -103,3 +108,16 @@ def test_it_imports_only_the_plugin_interface():
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     assert modules == {"numpy", "tilery.plugin"}
+
+
+def test_its_optests_run_from_outside_the_repository(tmp_path):
+    copy = shutil.copytree(SOURCE.parent, tmp_path / "plugin")
+    ((name, target),) = tomllib.loads((copy / "pyproject.toml").read_text())["project"]["entry-points"][
+        "tilery"
+    ].items()
+    command = [sys.executable, "-m", "pytest", "optests", "--family", "sorting", "-v"]
+    done = subprocess.run(
+        command, cwd=copy, env=environment_with(copy, name, target), capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout
+    assert all(case.name in done.stdout for case in copy.glob("optests/sorting/*.mlir"))

@@ -14,14 +14,13 @@ from tilery import ir
 from tilery.cli import files
 from tilery.cli.arguments import Argument, bind
 from tilery.cli.usage import CommandError
-from tilery.launching import launch
+from tilery.launching import find_entry, launch
 from tilery.plugin import Array
-from tilery.program import Module
 
 
 def run(options: Namespace) -> int:
     module = files.load_program(options.file)
-    entry = _entry(module, options.entry)
+    entry = find_entry(module.body, options.entry)
     arguments = bind(options.arguments, [parameter.type for parameter in entry.regions[0].arguments])
     _check_numbers([*options.print, *(number for number, _ in options.save)], arguments)
     inputs = [options.file, *(argument.path for argument in arguments if argument.path)]
@@ -40,16 +39,6 @@ def run(options: Namespace) -> int:
         if arrays[number].is_blank or _fingerprint(arrays[number].value) != fingerprint:
             _print(number, arrays[number], threshold=None)
     return 0
-
-
-def _entry(module: Module, name: str | None) -> ir.Op:
-    entries = module.body.symbols(ir.ENTRY)
-    if name in entries or (name is None and len(entries) == 1):
-        return entries[name or module.entries[0]]
-    if not entries:
-        raise CommandError("the module has no entry")
-    problem = "the module has several entries" if name is None else f"there is no entry '{name}'"
-    raise CommandError(f"{problem}; pass --entry with one of: {', '.join(entries)}")
 
 
 def _check_numbers(numbers: Sequence[int], arguments: Sequence[Argument]) -> None:

@@ -1,0 +1,1 @@
+from tilery.optests import *  # noqa: F403
