@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
 from tilery import settings
@@ -56,12 +55,11 @@ class Properties:
 
 
 def properties() -> Properties:
-    architecture = settings.architecture()
-    major, minor = divmod(int(re.sub(r"\D", "", architecture)), 10)
+    major, minor = settings.compute_capability()
     nearest = max((known for known in _TYPICAL if known <= (major, minor)), default=min(_TYPICAL))
     processors, threads, shared, cache, memory = _TYPICAL[nearest]
     return Properties(
-        name=f"tilery stand-in for {architecture}",
+        name=f"tilery stand-in for {settings.architecture()}",
         major=major,
         minor=minor,
         multi_processor_count=processors,

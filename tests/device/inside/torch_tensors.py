@@ -197,6 +197,24 @@ def test_half_products_are_rounded_once():
     assert torch.mm(x, x.T, out_dtype=torch.float32).item() == 4099
 
 
+def test_tf32_when_it_is_allowed(request):
+    x = torch.tensor([[1 + 2**-11], [1 + 3 * 2**-11], [torch.inf]], device="cuda", requires_grad=True)
+    one = torch.ones(1, 1, device="cuda")
+    assert torch.equal(x @ one, x)
+    request.addfinalizer(lambda: setattr(torch.backends.cuda.matmul, "allow_tf32", False))
+    torch.backends.cuda.matmul.allow_tf32 = True
+    assert (x @ one).flatten().tolist() == [1, 1 + 2**-9, torch.inf]
+    assert torch.autograd.grad((x @ one).sum(), x)[0].flatten().tolist() == [1, 1, 1]
+    assert torch.equal(x.cpu() @ one.cpu(), x.cpu())
+
+
+def test_half_gradients_are_summed_in_f32():
+    weight, bias = (torch.ones(2, dtype=torch.bfloat16, device="cuda", requires_grad=True) for _ in range(2))
+    x = torch.randn(4096, 2, dtype=torch.bfloat16, device="cuda")
+    torch.nn.functional.layer_norm(x, (2,), weight, bias).sum().backward()
+    assert bias.grad.tolist() == [4096, 4096]
+
+
 def test_attention_whichever_backend_is_asked_for():
     x = torch.ones(1, 1, 4, 8, dtype=torch.half, device="cuda")
     with sdpa_kernel(SDPBackend.CUDNN_ATTENTION):

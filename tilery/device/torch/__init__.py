@@ -4,9 +4,9 @@ The program is told that a tensor is on "cuda". torch's own Python code is told 
 its CPU paths.
 """
 
-from tilery.device.torch import compiling, graphs, kernels, precision, runtime, seeds, tensors
+from tilery.device.torch import autocast, compiling, graphs, kernels, runtime, seeds, tensors
 
 
 def install() -> None:
-    for part in (runtime, seeds, graphs, precision, kernels, compiling, tensors):
+    for part in (runtime, seeds, graphs, autocast, kernels, compiling, tensors):
         part.install()
