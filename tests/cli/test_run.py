@@ -93,7 +93,8 @@ def test_integers_keep_all_their_bits(tilery, folder):
         ("missing.npy 4xf32 1", "argument 0 (missing.npy): No such file"),
         ("4xf64 4xf32 1", "f32"),
         ("4xf32 4xf32 f32", "an array cannot be passed as tile<f32>"),
-        ("4xf32 4xf32 1 --grid 1,2,3,4", "one to three counts"),
+        ("4xf32 4xf32 1 --grid 1,2,3,4", "one to three numbers"),
+        ("4xf32 4xf32 1 --grid 2 --trace-block 1,1", "block (1, 1) is outside the grid (2,)"),
         ("4xf32 4xf32 1 --grid 99999999999", "grid"),
         ("4xf32 4xf32 1 --entry sub", "no entry 'sub', only 'add'"),
         ("4xf32 4xf32 1 --print 3", "there is no argument 3"),
@@ -140,6 +141,15 @@ def test_check_finds_a_race(tilery, folder):
     line = "run race.mlir 8xf32=iota 4xf32 1 --grid 1,2"
     tilery(line).text()
     assert "data-race" in tilery(f"{line} --check").error()
+
+
+def test_a_trace_goes_to_standard_error(tilery):
+    line = "run add.mlir 8xf32=iota 8xf32 10 --grid 2"
+    for option, block, sums in ("--trace", 0, "[10.0 11.0"), ("--trace-block 1", 1, "[14.0 15.0"):
+        status, out, err = tilery(f"{line} {option}")
+        assert (status, out) == (0, tilery(line).out)
+        assert f"add ({block}, 0, 0) add.mlir:12: %sum = addf" in err and sums in err
+        assert f"add ({1 - block}, 0, 0)" not in err
 
 
 def test_a_failed_write_leaves_every_target_as_it_was(tilery, folder, monkeypatch):

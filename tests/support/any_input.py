@@ -24,7 +24,7 @@ def exercise(data):
     try:
         module = load_file_contents(data, "<input>", default_registry())
     except tilery.Error as error:
-        assert str(error)
+        _expect(error)
         return False
     expected = structure(module.body)
     assert structure(tilery.load(str(module)).body) == expected
@@ -35,6 +35,12 @@ def exercise(data):
         for name, entry in module.body.symbols(ir.ENTRY).items():
             _launch(module, name, entry.regions[0])
     return True
+
+
+def _expect(error):
+    if isinstance(error, tilery.PluginError):  # a crash in a built-in family's hook
+        raise error.__cause__ or error
+    assert str(error)
 
 
 def _launch(module, name, body):
@@ -49,8 +55,7 @@ def _launch(module, name, body):
             try:
                 tilery.launch(module, (2, 2), arguments, entry=name, check=check)
             except tilery.Error as error:
-                assert str(error)
-                assert not isinstance(error, tilery.PluginError), error
+                _expect(error)
 
 
 def _argument(parameter):

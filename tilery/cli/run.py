@@ -7,6 +7,7 @@ import io
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
@@ -30,7 +31,8 @@ def run(options: Namespace) -> int:
     arrays = {number: argument for number, argument in enumerate(arguments) if argument.is_array}
     before = {number: _fingerprint(argument.value) for number, argument in arrays.items() if prints_results}
     values = [argument.for_launch() for argument in arguments]
-    launch(module, options.grid, values, entry=options.entry, check=options.check)
+    with _tracing(options):
+        launch(module, options.grid, values, entry=options.entry, check=options.check)
 
     files.write_outputs({path: _npy(arguments[number].value) for number, path in options.save})
     for number in options.print:
@@ -39,6 +41,17 @@ def run(options: Namespace) -> int:
         if arrays[number].is_blank or _fingerprint(arrays[number].value) != fingerprint:
             _print(number, arrays[number], threshold=None)
     return 0
+
+
+def _tracing(options: Namespace) -> AbstractContextManager[None]:
+    if not (options.trace or options.trace_block):
+        return nullcontext()
+    from tilery.checker import trace
+
+    for block in options.trace_block:
+        if any(index >= count for index, count in zip(block, (*options.grid, 1, 1))):
+            raise CommandError(f"block {block} is outside the grid {options.grid}")
+    return trace(options.trace_block or [0], file=sys.stderr)
 
 
 def _check_numbers(numbers: Sequence[int], arguments: Sequence[Argument]) -> None:

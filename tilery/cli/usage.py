@@ -112,9 +112,13 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run = command("run", "run:run", "launch a kernel", _RUN_HELP)
     run.add_argument("file", metavar="FILE", help=_FILE_HELP)
     run.add_argument("arguments", metavar="ARGUMENT", nargs="*", default=[], help="see below")
-    run.add_argument("--grid", type=_grid, default=(1,), metavar="X[,Y[,Z]]", help="blocks (default: 1)")
+    run.add_argument("--grid", type=_xyz, default=(1,), metavar="X[,Y[,Z]]", help="blocks (default: 1)")
     run.add_argument("--entry", metavar="NAME", help="the kernel, if the module has several")
     run.add_argument("--check", action="store_true", default=None, help=_CHECK_HELP)
+    run.add_argument("--trace", action="store_true", help="show each line that block 0 runs, with its tiles")
+    run.add_argument(
+        "--trace-block", type=_xyz, action="append", default=[], metavar="X[,Y[,Z]]", help="trace this block"
+    )
     run.add_argument(
         "--print", type=int, action="append", default=[], metavar="N", help="print all of argument N"
     )
@@ -171,9 +175,9 @@ def _add_conversion(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help=_FORCE_HELP)
 
 
-def _grid(word: str) -> tuple[int, ...]:
+def _xyz(word: str) -> tuple[int, ...]:
     if not re.fullmatch(r"\d+([,x] ?\d+){0,2}", word):
-        raise argparse.ArgumentTypeError(f"expected one to three counts, as in 8,4, not '{word.strip()}'")
+        raise argparse.ArgumentTypeError(f"expected one to three numbers, as in 8,4, not '{word.strip()}'")
     return tuple(map(int, re.split("[,x]", word)))
 
 
