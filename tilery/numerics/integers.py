@@ -64,6 +64,15 @@ def to_integer(values: Array, dtype: np.dtype[Any], signed: bool) -> Array:
     return wrap(result, dtype)
 
 
+def to_integer_unchecked(values: Array, dtype: np.dtype[Any], signed: bool) -> Array:
+    """As `to_integer` in range. Out of range nothing is promised, and this does what the card does."""
+    carrier = np.dtype(np.int16) if dtype.itemsize == 1 else dtype
+    result = to_integer(values, carrier, signed)
+    if 8 in (values.itemsize, dtype.itemsize):
+        result[np.isnan(widen(values))] = np.iinfo(carrier).min
+    return wrap(result, dtype)
+
+
 def pack_bytes(values: Array, bits: int) -> Array:
     """The last axis as int8. Narrow elements fill a byte from its low end."""
     if values.dtype == np.bool_:

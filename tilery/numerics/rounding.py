@@ -18,7 +18,7 @@ _TO_INTEGER: dict[str, Any] = {
     "zero": np.trunc,
     "negative_inf": np.floor,
     "positive_inf": np.ceil,
-    "nearest_away": lambda x: np.trunc(x + np.copysign(np.abs(x - np.trunc(x)) >= 0.5, x)),
+    "nearest_away": lambda x: np.trunc(x) + np.copysign(np.abs(x - np.trunc(x)) >= 0.5, x),
 }
 
 # Below this many elements, one NumPy cast beats the several passes of a bit trick.

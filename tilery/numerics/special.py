@@ -1,4 +1,4 @@
-"""The error functions, which NumPy lacks. They are not worth depending on SciPy for."""
+"""Functions that NumPy lacks or gets wrong. They are not worth depending on SciPy for."""
 
 from __future__ import annotations
 
@@ -12,6 +12,11 @@ from tilery.numerics.formats import Array
 _STEP = 1 / 256
 _LAST = 28.0  # erfc underflows before this
 _TERMS = 11
+
+
+def power(x: Array, y: Array) -> Array:
+    """C's `pow` has these two cases for quiet NaNs only."""
+    return np.where((x == 1) | (y == 0), 1.0, np.power(x, y))
 
 
 def erf(x: Array) -> Array:

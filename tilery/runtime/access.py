@@ -2,14 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from tilery.ir import I1, ElementType, PointerType
 from tilery.plugin import Array, Change, numerics
-from tilery.runtime.footprint import Cells, Footprint, cell_dtype
+from tilery.runtime.footprint import Cells, Footprint, Piece, cell_dtype
 from tilery.runtime.memory import Memory
+
+
+@dataclass(slots=True)
+class Sighting:
+    """What some cells held at one time."""
+
+    piece: Piece
+    cells: Array
+    held: bytes
+
+    def is_outdated(self) -> bool:
+        return self.piece.read(self.cells).tobytes() != self.held
+
+
+def sightings(footprint: Footprint, element: ElementType) -> Iterator[Sighting]:
+    for piece in footprint.pieces:
+        cells = piece.segment.cells(cell_dtype(element))[0]
+        yield Sighting(piece, cells, piece.read(cells).tobytes())
 
 
 def read(memory: Memory, footprint: Footprint, element: ElementType, padding: Array | None) -> Array:

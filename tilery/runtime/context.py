@@ -31,13 +31,15 @@ class Cancelled(BaseException):
 class BlockContext:
     """One chunk of blocks, from its first op to its last."""
 
-    __slots__ = ("_allocations", "chunk", "frame", "launch", "number", "op", "output")
+    __slots__ = ("_allocations", "chunk", "frame", "launch", "number", "op", "output", "seen")
 
     def __init__(self, launch: LaunchState, frame: Frame, number: int = 0) -> None:
         self.launch, self.frame, self.number = launch, frame, number
         self.chunk: Blocks = frame.blocks
         self.op: Op = launch.entry
         self.output: Output | None = None
+        self.seen: list[access.Sighting] | None = None
+        """What the block has read on this lap of a loop that polls memory."""
         self._allocations: dict[Op, tuple[Segment, Array]] = {}
 
     @property
@@ -49,7 +51,7 @@ class BlockContext:
         return self.frame.blocks.ids()
 
     def is_used(self, result: Value) -> bool:
-        return result in self.launch.plan.used or not self.launch.plan.simplified
+        return result in self.launch.plan.used
 
     def undefined(self, element: ElementType) -> Array:
         if not self.launch.poison:
@@ -70,6 +72,8 @@ class BlockContext:
             elif padding.ndim:
                 footprint, padding = self._match("load from", place, footprint, padding)
         tile = access.read(self.launch.memory, footprint, place.element, padding)
+        if self.seen is not None:
+            self.seen += access.sightings(footprint, place.element)
         if self.launch.observers:
             self._tell(Access("load", place, footprint, order, scope, padded, found=tile))
         return tile
@@ -90,6 +94,8 @@ class BlockContext:
         found = access.update(
             self.launch.memory, footprint, place.element, change, operands, self.launch.plan.polls
         )
+        if self.seen is not None:
+            self.seen += access.sightings(footprint, place.element)
         old = None
         if all(values is not None for values in found):
             old = np.full(footprint.shape, self.undefined(place.element))

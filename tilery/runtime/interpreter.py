@@ -5,28 +5,18 @@ Everything here is a generator, which yields only when its block waits for anoth
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator
 from itertools import count
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from tilery.errors import KernelFault
 from tilery.plugin import Apply, Array, Branch, Exit, Repeat, numerics
 from tilery.runtime.blocks import Blocks, Selection
 from tilery.runtime.context import BlockContext
-from tilery.runtime.frames import Frame, Outcome, merge, rank_of, scalars_of
+from tilery.runtime.frames import Frame, Outcome, merge, rank_of
 from tilery.runtime.steps import Body, Step
-
-
-@dataclass(slots=True)
-class Pause:
-    """A block has been once round a loop that polls memory."""
-
-    loop: Step
-    progressed: bool
-
+from tilery.runtime.waiting import LapWatch, Pause, is_worth_watching
 
 T = TypeVar("T")
 Task: TypeAlias = Generator[Pause, None, T]
@@ -57,20 +47,6 @@ def run_body(context: BlockContext, body: Body, frame: Frame) -> Task[list[Outco
                 frame.shadows.pop(key, None)
     outcomes.append(frame.outcome(body.exit, body.handed_on))
     return outcomes
-
-
-def deadlock(context: BlockContext, loop: Step) -> KernelFault:
-    poll = loop.waiting and loop.waiting.poll
-    context.op = poll or loop.op
-    if poll is None:
-        return context.fault("deadlock", "the loop never ends: nothing that its exit depends on changes")
-    here, there = poll.location, loop.op.location
-    return context.fault(
-        "deadlock",
-        "the block waits for a change to memory that no block will make",
-        notes=[("it waits in this loop", there)] if str(here) != str(there) else [],
-        hint="check the value that is waited for, and that every path releases the lock or sets the flag",
-    )
 
 
 def _serve(
@@ -140,27 +116,27 @@ def _repeat(
                 counter.follow(frame.blocks)
             frame.values[body.arguments[0]] = counter.value(lap)
         context.heartbeat()
-        # A standstill takes a comparison to see, so a loop that cannot be waiting looks ever more rarely.
-        watching = step.waiting is not None and (step.waiting.poll or (lap >= 64 and lap & (lap - 1) == 0))
-        before, changes = carried if watching else None, context.launch.memory.changes
+        watch = (
+            LapWatch(context, step, carried)
+            if step.waiting and is_worth_watching(step.waiting, lap)
+            else None
+        )
         del carried
         continuing: list[Outcome] = []
         for outcome in (yield from run_body(context, body, frame)):
             caught = outcome.exit in step.spec.catches
             (continuing if outcome.exit is Exit.CONTINUE else ended if caught else escaped).append(outcome)
+        if watch:
+            watch.stop()
         if not continuing:
             break
         carried = merge(frame.blocks, continuing, slots)
         if carried.blocks is not frame.blocks:
             frame = frame.narrowed(carried.blocks, body.captured)
-        elif before is not None:
-            assert step.waiting is not None
-            moved = any(not _same(before.values[i], carried.values[i]) for i in step.waiting.watched)
+        elif watch:
             context.frame = frame
-            if step.waiting.poll or (context.launch.plan.polls and step.waiting.reads):
-                yield Pause(step, progressed=moved or lap == 0)
-            elif not moved and not (step.waiting.reads and changes != context.launch.memory.changes):
-                raise deadlock(context, step)
+            if pause := watch.verdict(carried):
+                yield pause
     return ended
 
 
@@ -227,14 +203,3 @@ def _with_tile_shape(value: Array, shape: tuple[int, ...]) -> Array:
     if value.ndim > len(shape) and value.shape[-len(shape) :] == shape:
         return value
     return np.broadcast_to(value.reshape(()), (1, *shape))
-
-
-def _same(before: Any, after: Any) -> bool:
-    if before is None or before is after:
-        return True
-    pairs: Sequence[tuple[Array, Array]] = (
-        [(before, after)]
-        if isinstance(before, np.ndarray)
-        else list(zip(scalars_of(before), scalars_of(after)))
-    )
-    return all((numerics.bits_of(a) == numerics.bits_of(b)).all() for a, b in pairs)

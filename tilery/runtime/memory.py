@@ -57,8 +57,6 @@ class Memory:
         """By window: a pointer shifted right by `WINDOW_BITS`."""
         self.changes = 0
         """Goes up whenever a write may have changed something."""
-        self.strict = False
-        """Whether a pointer must stay in its own array even where the caller's arrays share a buffer."""
         self._spare_windows: list[int] = []
         self._lock = threading.Lock()
 
@@ -107,7 +105,7 @@ class Memory:
 
     def relatives(self, segment: Segment) -> list[Segment]:
         """The other arrays that are cut from the same buffer, which on a GPU a pointer may walk into."""
-        others = [] if self.strict else list(self.segments.values())
+        others = list(self.segments.values())
         return [other for other in others if other is not segment and _are_related(segment, other)]
 
 

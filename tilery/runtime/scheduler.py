@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import threading
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,11 +11,14 @@ from tilery.runtime.blocks import Blocks
 from tilery.runtime.chunks import IN_ORDER, Chunks
 from tilery.runtime.context import BlockContext, Cancelled
 from tilery.runtime.frames import Frame
-from tilery.runtime.interpreter import Pause, deadlock, run_body
+from tilery.runtime.interpreter import run_body
 from tilery.runtime.state import LaunchState
+from tilery.runtime.waiting import Pause, deadlock
 
 _FEWEST_CHUNKS_FOR_THREADS = 8
 """Without a loop, a chunk takes little longer than starting a thread does."""
+_LAPS_IN_A_TURN = 2
+"""A loop that tests at its top takes one lap to see a change and another to leave."""
 
 
 class _Chunk:
@@ -44,46 +46,41 @@ def wants_threads(launch: LaunchState, chunks: Chunks) -> bool:
     return enough and not plan.polls and not plan.effects & IN_ORDER
 
 
-@dataclass(slots=True)
-class _Waiter:
-    chunk: _Chunk
-    pause: Pause
-    changes: int
-    """The count of changes to memory when it last began to look."""
-
-
 def run_in_turn(launch: LaunchState, shared: Frame, chunks: Chunks) -> None:
     """Run the chunks on this thread. Those that pause are resumed, round after round, until they end."""
-    memory = launch.memory
-    waiters: list[_Waiter] = []
+    waiting: dict[_Chunk, Pause] = {}
     chunk = None
     try:
         for number in range(chunks.count):
-            chunk, changes = _Chunk(launch, shared, chunks[number], number), memory.changes
-            if pause := chunk.resume():
-                waiters.append(_Waiter(chunk, pause, changes))
-            else:
-                chunk.context.flush()
-        while waiters:
+            chunk = _Chunk(launch, shared, chunks[number], number)
+            _take_turn(chunk, waiting)
+        backwards = True
+        while waiting:
+            stuck = True
             # Back and forth, so that a chain of blocks unwinds in one round whichever way it runs.
-            waiters.reverse()
-            still_waiting, stuck = [], True
-            for waiter in waiters:
-                if waiter.pause.progressed or waiter.changes != memory.changes:
-                    chunk, waiter.changes, stuck = waiter.chunk, memory.changes, False
-                    if (pause := chunk.resume()) is None:
-                        chunk.context.flush()
-                        continue
-                    waiter.pause = pause
-                still_waiting.append(waiter)
-            waiters = still_waiting
+            for chunk, pause in list(waiting.items())[:: -1 if backwards else 1]:
+                if pause.seen is None or any(sighting.is_outdated() for sighting in pause.seen):
+                    _take_turn(chunk, waiting)
+                    stuck = False
+            backwards = not backwards
             if stuck:
-                first = min(waiters, key=lambda waiter: waiter.chunk.context.number)
-                raise deadlock(first.chunk.context, first.pause.loop)
+                first, pause = next(iter(waiting.items()))
+                raise deadlock(first.context, pause.loop)
     except BaseException:
-        for unfinished in [*(waiter.chunk for waiter in waiters), *([chunk] if chunk else [])]:
+        for unfinished in [*waiting, *([chunk] if chunk else [])]:
             unfinished.context.flush()
         raise
+
+
+def _take_turn(chunk: _Chunk, waiting: dict[_Chunk, Pause]) -> None:
+    for _ in range(_LAPS_IN_A_TURN):
+        if (pause := chunk.resume()) is None:
+            waiting.pop(chunk, None)
+            chunk.context.flush()
+            return
+        waiting[chunk] = pause
+        if pause.seen is not None:
+            return
 
 
 def run_on_threads(launch: LaunchState, shared: Frame, chunks: Chunks, threads: int) -> None:

@@ -1,0 +1,84 @@
+"""Telling, lap by lap, whether an unbounded loop gets anywhere, waits, or will never end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tilery.errors import KernelFault
+from tilery.plugin import Array, numerics
+from tilery.runtime.access import Sighting
+from tilery.runtime.context import BlockContext
+from tilery.runtime.frames import Outcome, scalars_of
+from tilery.runtime.steps import Step, Waiting
+
+
+@dataclass(slots=True)
+class Pause:
+    """A block has been once round a loop that polls memory."""
+
+    loop: Step
+    seen: list[Sighting] | None
+    """Until one of these is outdated, the next lap would be like the last. None if it would not anyway."""
+
+
+def is_worth_watching(waiting: Waiting, lap: int) -> bool:
+    """A standstill takes a comparison to see, so a loop that cannot be waiting looks ever more rarely."""
+    return waiting.poll is not None or (lap >= 64 and lap & (lap - 1) == 0)
+
+
+class LapWatch:
+    """One lap of a loop, from its start."""
+
+    def __init__(self, context: BlockContext, loop: Step, carried: Outcome) -> None:
+        assert loop.waiting is not None
+        self._context, self._loop, self._waiting, self._before = context, loop, loop.waiting, carried
+        self._changes = context.launch.memory.changes
+        self._takes_turns = context.launch.plan.polls and loop.waiting.reads
+        self._seen: list[Sighting] = []
+        self._outer_seen = context.seen
+        if self._takes_turns:
+            context.seen = self._seen
+
+    def stop(self) -> None:
+        self._context.seen = self._outer_seen
+        if self._outer_seen is not None:
+            self._outer_seen += self._seen
+
+    def verdict(self, carried: Outcome) -> Pause | None:
+        """For blocks that all go round again: how they pause, if they do."""
+        moved = any(not _same(self._before.values[i], carried.values[i]) for i in self._waiting.watched)
+        moved = moved or (self._waiting.reads and self._changes != self._context.launch.memory.changes)
+        if self._takes_turns:
+            return Pause(self._loop, None if moved else self._seen)
+        if not moved:
+            raise deadlock(self._context, self._loop)
+        return None
+
+
+def deadlock(context: BlockContext, loop: Step) -> KernelFault:
+    poll = loop.waiting and loop.waiting.poll
+    context.op = poll or loop.op
+    if poll is None:
+        return context.fault("deadlock", "the loop never ends: nothing that its exit depends on changes")
+    here, there = poll.location, loop.op.location
+    return context.fault(
+        "deadlock",
+        "the block waits for a change to memory that no block will make",
+        notes=[("it waits in this loop", there)] if str(here) != str(there) else [],
+        hint="check the value that is waited for, and that every path releases the lock or sets the flag",
+    )
+
+
+def _same(before: Any, after: Any) -> bool:
+    if before is None or before is after:
+        return True
+    pairs: Sequence[tuple[Array, Array]] = (
+        [(before, after)]
+        if isinstance(before, np.ndarray)
+        else list(zip(scalars_of(before), scalars_of(after)))
+    )
+    return all((numerics.bits_of(a) == numerics.bits_of(b)).all() for a, b in pairs)
