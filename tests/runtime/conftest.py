@@ -1,0 +1,15 @@
+import pytest
+
+from tilery.runtime import chunks
+
+
+@pytest.fixture
+def small_chunks(monkeypatch):
+    """At most 64 elements for each value, so that small grids span many chunks."""
+    monkeypatch.setattr(chunks, "CHUNK_ELEMENTS", 64)
+
+
+@pytest.fixture(autouse=True)
+def default_settings(monkeypatch):
+    for name in ("TILERY_CHECK", "TILERY_THREADS", "TILERY_UNDEFINED"):
+        monkeypatch.delenv(name, raising=False)

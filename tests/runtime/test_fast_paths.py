@@ -1,0 +1,141 @@
+"""Ramps and strided windows give what the general, element by element path gives, faults included."""
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.kernels import Bystander
+
+import tilery
+from tilery import ir
+from tilery.plugin import Box
+from tilery.runtime import access, windows
+from tilery.runtime.locate import BadAccess, locate, locate_lanes
+from tilery.runtime.memory import Memory
+
+seeded = settings(derandomize=True, deadline=None, max_examples=400, database=None)
+CELLS = 700
+
+
+def outcome(memory, find, box):
+    try:
+        footprint = find()
+    except BadAccess as bad:
+        return bad.problem
+    full = (1, 3, 4, *box.shape)
+    loaded = np.broadcast_to(access.read(memory, footprint, ir.I32, np.int32(-1)), full).tolist()
+    access.write(memory, footprint, ir.I32, np.full(footprint.shape, -5, np.int32), compare=False)
+    return loaded, [segment.array.tolist() for segment in memory.segments.values()]
+
+
+@seeded
+@given(
+    data=st.data(), shape=st.lists(st.sampled_from([1, 2, 8]), max_size=3).map(tuple), stable=st.booleans()
+)
+def test_windows_equal_lanes(data, shape, stable):
+    def scalars(values, batches=((1,), (4,), (3, 1), (1, 3, 4))):
+        batch = data.draw(st.sampled_from(batches))
+        if data.draw(st.booleans()):
+            evenly = data.draw(values) + np.arange(np.prod(batch)) * data.draw(st.sampled_from([0, 1, 2]))
+            return evenly.reshape(batch)
+        return np.array([data.draw(values) for _ in range(np.prod(batch))]).reshape(batch)
+
+    def fresh_memory():
+        memory = Memory()
+        arrays = np.arange(2 * CELLS, dtype=np.int32).reshape(2, -1)
+        for segment in [memory.add(f"array {i}", array.copy()) for i, array in enumerate(arrays)]:
+            segment.is_stable = stable
+        return memory, np.array([segment.pointer for segment in memory.segments.values()])
+
+    which, skip = scalars(st.integers(0, 1), ((1,), (1,), (4,))) % 2, scalars(st.integers(0, 40))
+    starts, extents = (tuple(scalars(st.integers(low, 12)) for _ in shape) for low in (-1, 0))
+    strides = tuple(np.array([data.draw(st.integers(0, 30))]) for _ in shape)
+    results = []
+    for general in (False, True):
+        memory, bases = fresh_memory()
+        box = Box(ir.I32, shape, bases[which] + 4 * skip, starts, extents, strides)
+        find = (lambda: locate_lanes(memory, box.lanes())) if general else (lambda: locate(memory, box))  # noqa: B023
+        results.append(outcome(memory, find, box))
+    assert results[0] == results[1]
+
+
+def spread(name, scalar, element):
+    return f"""
+  %{name}0 = reshape {scalar} : tile<{element}> -> tile<1x1x{element}>
+  %{name} = broadcast %{name}0 : tile<1x1x{element}> -> tile<4x8x{element}>"""
+
+
+def address_kernel(narrow, extension, predicate, signedness, table):
+    """Copies `x[(block * a + row) * b + column * c - d]` where row < e and `index predicate f`."""
+    tile, mask, pointers = f"tile<4x8x{narrow}>", "tile<4x8xi1>", "tile<4x8xptr<i32>>"
+    rows = f"constant <{narrow}: [3, 0, 7, 1]>" if table else "iota"
+    return f"""entry @k(%x: tile<ptr<i32>>, %out: tile<ptr<i32>>, %copy: tile<ptr<i32>>,
+                        {", ".join(f"%p{name}: tile<{narrow}>" for name in "abcdef")}) {{
+  %bx, %by, %bz = get_tile_block_id : tile<i32>
+  %b64 = exti %bx signed : tile<i32> -> tile<i64>
+  %bn = trunci %b64 : tile<i64> -> tile<{narrow}>
+  {"".join(spread(name, f"%p{name}", narrow) for name in "abcdef")} {spread("block", "%bn", narrow)}
+  {"".join(spread(f"all_{name}", f"%{name}", "ptr<i32>") for name in ("x", "copy"))}
+  %r0 = {rows} : tile<4x{narrow}>
+  %r1 = reshape %r0 : tile<4x{narrow}> -> tile<4x1x{narrow}>
+  %row = broadcast %r1 : tile<4x1x{narrow}> -> {tile}
+  %k0 = iota : tile<8x{narrow}>
+  %k1 = reshape %k0 : tile<8x{narrow}> -> tile<1x8x{narrow}>
+  %column = broadcast %k1 : tile<1x8x{narrow}> -> {tile}
+  %0 = muli %block, %a : {tile}
+  %1 = addi %0, %row : {tile}
+  %2 = muli %b, %1 : {tile}
+  %3 = muli %column, %c : {tile}
+  %4 = addi %2, %3 : {tile}
+  %index = subi %4, %d : {tile}
+  %wide = exti %index {extension} : {tile} -> tile<4x8xi64>
+  %m0 = cmpi less_than %row, %e, signed : {tile} -> {mask}
+  %m1 = cmpi {predicate} %index, %f, {signedness} : {tile} -> {mask}
+  %mask = andi %m0, %m1 : {mask}
+  %from = offset %all_x, %wide : {pointers}, tile<4x8xi64> -> {pointers}
+  %to = offset %all_copy, %index : {pointers}, {tile} -> {pointers}
+  %padding = trunci %wide : tile<4x8xi64> -> tile<4x8xi32>
+  %got, %t0 = load_ptr_tko weak %from, %mask, %padding
+      : {pointers}, {mask}, tile<4x8xi32> -> tile<4x8xi32>, token
+  %t1 = store_ptr_tko weak %to, %got, %mask : {pointers}, tile<4x8xi32>, {mask} -> token
+  %t = make_tensor_view %out, shape = [20, 8], strides = [8, 1] : tensor_view<20x8xi32, strides=[8,1]>
+  %v = make_partition_view %t : partition_view<tile=(4x8), tensor_view<20x8xi32, strides=[8,1]>>
+  %t2 = store_view_tko weak %got, %v[%bx, %by] : tile<4x8xi32>,
+      partition_view<tile=(4x8), tensor_view<20x8xi32, strides=[8,1]>>, tile<i32> -> token
+}}"""
+
+
+def launched(module, scalars):
+    x, out, copy = np.arange(CELLS, dtype=np.int32) + 1000, np.zeros(160, np.int32), np.zeros(CELLS, np.int32)
+    try:
+        tilery.launch(module, (5,), [x, out, copy, *scalars])
+    except tilery.KernelFault as fault:
+        return str(fault)
+    return out.tolist(), copy.tolist()
+
+
+def test_ramps_equal_elements(monkeypatch):
+    rng, ramp_windows, faults = np.random.default_rng(0), [], 0
+    real = windows._window
+    monkeypatch.setattr(
+        windows, "_window", lambda *args: ramp_windows.append(args[1].base.size > 1) or real(*args)
+    )
+    for _ in range(40):
+        narrow, signs = rng.choice(["i8", "i32"]), rng.choice(["signed", "unsigned"], 2)
+        predicate = rng.choice(["less_than", "less_than", "less_than_or_equal", "greater_than", "not_equal"])
+        text = address_kernel(narrow, signs[0], predicate, signs[1], rng.random() < 0.3)
+        module, general = tilery.load(text), tilery.load(text, plugins=[Bystander()])
+        most = 127 if narrow == "i8" else 2**31 - 1
+        for _ in range(15):
+            choices = [
+                [4, 0, 1],
+                [8, 9, 0, 30, most],
+                [1, 1, 2, 0, -1],
+                [0, 0, -3, 5],
+                [4, 4, 2, 0],
+                [0, 37, 100, most],
+            ]
+            scalars = [int(rng.choice(options)) for options in choices]
+            fast = launched(module, scalars)
+            assert launched(general, scalars) == fast
+            faults += isinstance(fast, str)
+    assert sum(ramp_windows) > 200 and 30 < faults < 400
