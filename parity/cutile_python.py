@@ -11,9 +11,11 @@ import sys
 
 import suite
 
+_CUBIN = "launches a cubin, which is machine code for a GPU"
 _CUSTOM_CALL = "needs the custom call that JAX's CUDA platform lowers to; on the CPU it is a host callback"
 EXCLUSIONS = {
-    "test/test_export_compat.py::test_export_compat_*": "loads a cubin through libcuda, not through ct.launch",
+    "test/test_export_compat.py::test_export_compat_*": _CUBIN,
+    "test/test_bytecode.py::test_write_simple_module": _CUBIN,
     "test/test_jax.py::test_multiple_calls": _CUSTOM_CALL,
     "test/test_jax.py::test_distinct_kernels_in_one_graph": _CUSTOM_CALL,
     "test/test_jax.py::test_export_run_in_new_process": _CUSTOM_CALL,

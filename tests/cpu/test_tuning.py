@@ -21,6 +21,13 @@ def test_each_configuration_runs_once(options):
     assert x.tolist() == [3, 3, 2, 2, 1, 1, 1, 1]
 
 
+def test_a_benchmark_outside_the_tuner_always_runs():
+    x = np.zeros(1)
+    for _ in range(2):
+        assert ct._cext._benchmark(None, (1,), increment, (x, 1)) > 0
+    assert x[0] == 2
+
+
 def test_a_configuration_that_faults_is_not_dropped_silently():
     @ct.kernel
     def put(x, index):

@@ -52,8 +52,9 @@ def divert(patches: Patches, **hooks: Callable[..., Any]) -> None:
             patches.replace_everywhere(name, originals[hook], replacement)
 
 
-def divert_timed_runs(patches: Patches, run: Callable[..., Any]) -> None:
-    """`run(worker, payload, seconds)` gets what the `export_benchmark` hook returned."""
+def divert_tuner(patches: Patches, sample: Callable[..., float], run: Callable[..., Any]) -> None:
+    """`sample` is the tuner's own `benchmark`. `run` gets the payloads that `export_benchmark` returns."""
+    patches.set(tile.tune._tune, "_benchmark", sample)
     if runner := getattr(getattr(tile.tune, "_tune_utils", None), "_TimedBenchmarkRunner", None):
         originals["timed_run"] = runner.run
         patches.set(runner, "run", run)

@@ -18,7 +18,7 @@ class Patches:
         setattr(owner, name, value)
 
     def replace_everywhere(self, name: str, original: object, replacement: object) -> None:
-        """Rebind `name` in every module but ours that has `original` under it, as `from ... import` leaves it."""
+        """Rebind `name` wherever `from ... import` has left `original` under it, except in tilery."""
         _rebind(name, original, replacement)
         self._undo.callback(_rebind, name, replacement, original)
 

@@ -22,7 +22,7 @@ def enable(*, exclusive: bool = False) -> None:
                 benchmark=tuning.benchmark,
                 export_benchmark=tuning.export_benchmark,
             )
-            frontend.divert_timed_runs(_patches, tuning.run_exported)
+            frontend.divert_tuner(_patches, tuning.sample, tuning.run_exported)
             machine.answer_queries(_patches)
         except BaseException:
             disable()

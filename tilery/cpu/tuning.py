@@ -56,6 +56,13 @@ def _trial(stream: object, grid: Any, kernel: Any, values: Any) -> _Trial:
 def benchmark(stream: object, grid: Any, kernel: Any, values: Any, /, *options: Any) -> float:
     if dispatch.is_for_gpu(stream, values):
         return frontend.originals["benchmark"](stream, grid, kernel, values, *options)
+    return _trial(stream, grid, kernel, values).measure()
+
+
+def sample(stream: object, grid: Any, kernel: Any, values: Any, /, *options: Any) -> float:
+    """`benchmark` for the tuner, which unlike other callers has no use for the kernel's results."""
+    if dispatch.is_for_gpu(stream, values):
+        return benchmark(stream, grid, kernel, values, *options)
     return _trial(stream, grid, kernel, values).recall()
 
 
