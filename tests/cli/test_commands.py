@@ -58,6 +58,18 @@ def test_the_input_is_not_written_over(tilery, folder, command):
     assert (folder / "add.mlir").read_text() == before
 
 
+def test_nor_is_a_file_that_comes_through_standard_input():
+    with open("add.mlir") as file:
+        done = subprocess.run([*COMMAND, "asm", "-", "-o", "add.mlir"], stdin=file, capture_output=True)
+    assert done.returncode == 1 and b"--force" in done.stderr
+
+
+def test_no_standard_output_at_all(tilery, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    assert tilery("dis add.mlir").text() == ""
+    sys.stdout.close()
+
+
 @posix_only
 def test_links_devices_and_modes_survive_a_write(tilery, folder):
     (folder / "real").touch(0o600)

@@ -18,12 +18,13 @@ _BROKEN_PIPE = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
+    if sys.stdout is None:  # closed by the caller, who wants no output
+        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
     options = parse(sys.argv[1:] if argv is None else argv)
     try:
         module, _, function = options.handler.partition(":")
         status: int = getattr(import_module(f"tilery.cli.{module}"), function)(options)
-        if sys.stdout is not None:
-            sys.stdout.flush()
+        sys.stdout.flush()
         return status
     except KeyboardInterrupt:
         return _INTERRUPTED

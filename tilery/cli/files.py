@@ -6,7 +6,7 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from tilery.cli.usage import CommandError
@@ -45,9 +45,8 @@ def errors_in(path: str) -> Iterator[None]:
         raise CommandError(f"{name}: {error}") from error
 
 
-def check_outputs(outputs: Iterable[str], inputs: Iterable[str], force: bool) -> None:
+def check_outputs(outputs: Iterable[str], inputs: Sequence[str], force: bool) -> None:
     """Refuse before any work is done what could not or should not be written after it."""
-    read = [path for path in inputs if path != STANDARD_STREAM]
     targets: set[str] = set()
     for path in outputs:
         if path == STANDARD_STREAM:
@@ -61,7 +60,7 @@ def check_outputs(outputs: Iterable[str], inputs: Iterable[str], force: bool) ->
             raise CommandError(f"cannot write {path}: it is read-only")
         if target in targets:
             raise CommandError(f"two results would be written to {path}")
-        if not force and any(_same_file(path, source) for source in read):
+        if not force and any(_same_file(path, source) for source in inputs):
             raise CommandError(f"{path} is an input; pass --force to write over it")
         targets.add(target)
 
@@ -109,8 +108,12 @@ def _write_standard_output(data: bytes) -> None:
         rest = rest[sys.stdout.buffer.write(rest) :]
 
 
-def _same_file(first: str, second: str) -> bool:
-    return os.path.isfile(first) and os.path.exists(second) and os.path.samefile(first, second)
+def _same_file(path: str, source: str) -> bool:
+    try:
+        read = os.fstat(0) if source == STANDARD_STREAM else os.stat(source)
+        return os.path.isfile(path) and os.path.samestat(os.stat(path), read)
+    except OSError:
+        return False
 
 
 @contextmanager
