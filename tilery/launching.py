@@ -37,10 +37,11 @@ def launch(
     module = program if isinstance(program, Module) else load(program)
     key = (entry, settings.check() if check is None else bool(check))
     if plugins := _ambient_plugins.get():
-        kernel = _prepare(module, *key, plugins)
-    elif not isinstance(entry, str | None) or (kernel := module.kernels.get(key)) is None:
-        kernel = module.kernels[key] = _prepare(module, *key, ())
-    kernel.launch(grid, args)
+        _prepare(module, *key, plugins).launch(grid, args)
+        return
+    if not (entry is None or isinstance(entry, str)) or key not in module.kernels:
+        module.kernels[key] = _prepare(module, *key, ())
+    module.kernels[key].launch(grid, args)
 
 
 @contextmanager

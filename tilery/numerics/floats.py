@@ -143,6 +143,7 @@ def _fma_nearest(a: Array, b: Array, c: Array, target: Format) -> Array:
         total = step(total, operand, out=total if fits else None)
     single = total.astype(np.float32)
     # Shifted left, the bits that the last rounding drops.
+    dropped: Array
     if target is F32:
         dropped = total.view(np.uint64).astype(np.uint32)
         dropped <<= 3

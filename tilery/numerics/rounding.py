@@ -127,7 +127,7 @@ def from_integer(values: Array, target: Format, mode: str = NEAREST) -> Array:
     )
     if target is not F64:
         return convert(round_to_odd(nearest, error), target, mode)
-    toward = np.sign({"zero": -nearest, "negative_inf": -1.0, "positive_inf": 1.0}.get(mode, 0.0))
+    toward = -np.sign(nearest) if mode == "zero" else {"negative_inf": -1, "positive_inf": 1}.get(mode, 0)
     return np.where(error * toward > 0, np.nextafter(nearest, toward * np.inf), nearest)
 
 

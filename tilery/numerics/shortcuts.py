@@ -38,7 +38,7 @@ def integer_power(base: Array, exponent: Array) -> Array:
     """By repeated squaring in f32 or f64, and a reciprocal at the end for a negative exponent."""
 
     def power(square: Array) -> Array:
-        remaining = np.abs(exponent.astype(np.int64)).view(np.uint64)
+        remaining: Array = np.abs(exponent.astype(np.int64)).view(np.uint64)
         result = np.ones(np.broadcast_shapes(square.shape, exponent.shape), square.dtype)
         while remaining.any():
             result = np.where(remaining & 1, result * square, result)

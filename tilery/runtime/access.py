@@ -65,8 +65,8 @@ def update(
     change: Change,
     operands: Sequence[Array],
     compare: bool,
-) -> list[Array | None]:
-    """Returns what each piece found, flat."""
+) -> list[Array]:
+    """Returns what each piece found, flat, unless `change` does not say."""
     found = []
     for piece in footprint.pieces:
         assert isinstance(piece, Cells)
@@ -77,7 +77,7 @@ def update(
         )
         if before is None or _differ(before, piece.read(cells)):
             memory.changes += 1
-    return found
+    return [values for values in found if values is not None]
 
 
 def _from_cells(memory: Memory, cells: Array, element: ElementType) -> Array:

@@ -16,6 +16,7 @@ from tilery.limits import MAX_GRID_EXTENT
 from tilery.plugin import Array, numerics
 from tilery.runtime.blocks import Grid
 from tilery.runtime.buffers import Buffer, Tensor
+from tilery.runtime.frames import Key
 from tilery.runtime.memory import Memory
 
 Bound: TypeAlias = int | bytes
@@ -84,7 +85,7 @@ class Signature:
                 f"(parameter {len(bound)} is a {self._parameters[len(bound)].type})"
             ) from None
 
-    def values(self, bound: Sequence[Bound]) -> dict[ir.Value, Array]:
+    def values(self, bound: Sequence[Bound]) -> dict[Key, Any]:
         return {
             parameter: np.frombuffer(value, parameter.tile.dtype)
             if isinstance(value, bytes)

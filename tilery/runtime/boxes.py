@@ -38,9 +38,9 @@ def _extents(mask: Array | None, shape: tuple[int, ...]) -> tuple[Array, ...] | 
     if mask is None or (mask := numerics.compact(mask)).all():
         return tuple([np.array([size]) for size in shape])
     rank = len(shape)
-    extents, rebuilt = [], np.True_
+    extents, rebuilt = [], np.ones(1, bool)
     for axis, size in enumerate(shape):
-        edge = mask[(..., *[slice(None) if other == axis else 0 for other in range(rank)])]  # type: ignore[arg-type]
+        edge = mask[(..., *[slice(None) if other == axis else 0 for other in range(rank)])]
         extent = np.where(edge[..., -1], size, edge.argmin(axis=-1))
         inside = axis_range(mask.shape[-rank:], axis).astype(np.int32) < per_block(extent, rank).astype(
             np.int32

@@ -97,10 +97,10 @@ class BlockContext:
         if self.seen is not None:
             self.seen += access.sightings(footprint, place.element)
         old = None
-        if all(values is not None for values in found):
+        if len(found) == len(footprint.pieces):
             old = np.full(footprint.shape, self.undefined(place.element))
             for piece, values in zip(footprint.pieces, found):
-                old[piece.target] = np.reshape(values, footprint.shape if piece.target is ... else -1)
+                old[piece.target] = values.reshape(footprint.shape) if piece.target is ... else values
         if self.launch.observers:
             self._tell(Access("update", place, footprint, order, scope, False, operands, old))
         return old
@@ -220,7 +220,7 @@ class BlockContext:
 
 
 def _any_per_block(lanes: Array, rank: int) -> Array:
-    return lanes.any(axis=tuple(range(-rank, 0)))
+    return np.asarray(lanes.any(axis=tuple(range(-rank, 0))))
 
 
 def _squeezed(shape: tuple[int, ...]) -> tuple[int, ...]:

@@ -73,7 +73,7 @@ class Kernel:
         if last is not None and last[0] == key:
             return last[1:]
         first_block = Blocks.box(launch.grid, range(1), range(1), range(1))
-        shared = Frame(first_block, {None: None, **self._signature.values(bound)}, {})
+        shared = Frame(first_block, self._signature.values(bound) | {None: None}, {})
         for _ in run_body(BlockContext(launch, shared), self._plan.prologue, shared):
             raise AssertionError("a pure op cannot wait")
         shared, chunks = (

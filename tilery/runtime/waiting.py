@@ -60,7 +60,7 @@ class LapWatch:
 
 
 def deadlock(context: BlockContext, loop: Step) -> KernelFault:
-    poll = loop.waiting and loop.waiting.poll
+    poll = loop.waiting.poll if loop.waiting else None
     context.op = poll or loop.op
     if poll is None:
         return context.fault("deadlock", "the loop never ends: nothing that its exit depends on changes")

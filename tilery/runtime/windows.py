@@ -55,10 +55,10 @@ def _locate(memory: Memory, box: Box) -> Footprint | None:
             target = blocks if shape == box.shape else (blocks, *map(slice, shape))
             if (window := _window(memory, box, target, pointers, offsets, shape, strides)) is None:
                 return None
-            if blocks is ... and type(window.first) is not int and window.first.shape != batch:
-                window.first = np.broadcast_to(window.first, batch)
-            elif type(window.first) is int:
+            if isinstance(window.first, int):
                 batch = (1,) * len(batch)
+            elif blocks is ... and window.first.shape != batch:
+                window.first = np.broadcast_to(window.first, batch)
             pieces.append(window)
     return Footprint(batch + box.shape, pieces)
 
