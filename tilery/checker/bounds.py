@@ -19,13 +19,14 @@ from tilery.checker.lanes import (
 )
 from tilery.errors import KernelFault
 from tilery.ops.memory.views import Tiling
-from tilery.plugin import Access, Array, Context, Op, Run, numerics
+from tilery.plugin import Access, Array, Context, Op, Run, numerics, per_block
 from tilery.runtime.footprint import Nibbles, Piece
 from tilery.runtime.memory import WINDOW_BITS, Memory, Segment
 
 _OUTSIDE_HINT = (
     "a padding value covers only a tile that overhangs; check the grid, or skip this tile with an `if`"
 )
+_PROMISE_HINT = "promise `inbounds` (check_bounds=False) only for tiles that fit"
 _STRAY_HINT = "mask the lanes that overhang, and check the strides that the address is computed with"
 
 
@@ -40,25 +41,21 @@ def within_view(op: Op, run: Run) -> Run:
         tensor, indices = operands[view_position], operands[index_position]
         for axis, (index, size, step) in enumerate(zip(indices, view.tile_shape, tiling.steps)):
             extent = tensor.extents[view.dim_map[axis]]
-            if view.sparse_dim is None:
-                if (outside := numerics.bits_of(_wide(index, False)) >= -(-extent // step)).any():
-                    raise fault(context, tensor, index, axis, outside, "lies wholly outside", _OUTSIDE_HINT)
-                if not promised[axis]:
-                    continue
-                first = _wide(index, False) * step
-                last = first + size - 1
-            elif not promised[axis]:
-                continue
-            elif axis == view.sparse_dim:
-                first, last = _wide(index, True).min(axis=-1), _wide(index, True).max(axis=-1)
-                index = np.where(first < 0, first, last)
+            if axis == view.sparse_dim:
+                beyond = (index < 0) | (index >= per_block(extent, 1))
+                outside, overhangs = beyond.all(axis=-1), beyond.any(axis=-1)
+                index = np.where(beyond, index, np.iinfo(index.dtype).min).max(axis=-1)
             else:
-                first, last = _wide(index, True), _wide(index, True) + size - 1
-            if (overhangs := (first < 0) | (last >= extent)).any():
-                hint = "promise `inbounds` (check_bounds=False) only for tiles that fit"
-                raise fault(
-                    context, tensor, index, axis, overhangs, "is promised in bounds, but overhangs", hint
-                )
+                # Only a gather/scatter view can start below 0. An index, unlike a start, cannot overflow.
+                at = numerics.interpret(index, signed=view.sparse_dim is not None).astype(np.int64)
+                least = 0 if view.sparse_dim is None else 1 - size
+                outside = (at < least) | (at >= -(-extent // step))
+                overhangs = promised[axis] and (at < 0) | (at * step + size > extent)
+            if outside.any():
+                raise fault(context, tensor, index, axis, outside, "lies wholly outside", _OUTSIDE_HINT)
+            if promised[axis] and overhangs.any():
+                problem = "is promised in bounds, but overhangs"
+                raise fault(context, tensor, index, axis, overhangs, problem, _PROMISE_HINT)
         return run(context, *operands)
 
     def fault(
@@ -78,10 +75,6 @@ def within_view(op: Op, run: Run) -> Run:
         )
 
     return checked
-
-
-def _wide(index: Array, signed: bool) -> Array:
-    return numerics.interpret(index, signed).astype(np.int64)
 
 
 class Strays:

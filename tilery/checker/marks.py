@@ -98,13 +98,9 @@ def by_default(
     spec: OpSpec, inputs: Sequence[Value], marks: Sequence[Marks], shape: tuple[int, ...]
 ) -> Marks:
     """The marks of a tile of `shape` that an op makes, by its declaration alone."""
-    if not spec.elementwise:
-        return spoiling(inputs, marks, len(shape))
-    return joined(
-        each if shape_of(value) == shape else spoiling([value], [each], len(shape))
-        for value, each in zip(inputs, marks)
-        if each is not None
-    )
+    if spec.elementwise and all(shape_of(value) == shape for value in inputs):
+        return joined(marks)
+    return spoiling(inputs, marks, len(shape))
 
 
 def misuse(context: Context, marks: Array, rank: int, use: str) -> KernelFault:

@@ -178,8 +178,9 @@ class _Recorder:
     def add_results(self, context: Context, spec: OpSpec, returned: Any) -> None:
         op = context.op
         for result, tile in zip(op.results, returned if spec.returns_tuple else [returned]):
-            users = self._users[result]
-            if any(_line(user.location) != _line(op.location) or user.name in DECISIONS for user in users):
+            if op.location == op.position:  # a line of Tile IR text
+                self.add(context, self.places(context), result.name or op.name, result, tile)
+            elif any(_is_elsewhere(user, op) for user in self._users[result]):
                 self.add(context, self.places(context), op.name, result, tile)
 
     def add(self, context: Context, places: Places, name: str, value: Value, tile: Any) -> None:
@@ -204,6 +205,11 @@ class _Recorder:
 
 def _line(location: ir.Location | None) -> list[tuple[str, int]]:
     return [(frame.file, frame.line) for frame in location.frames()] if location else []
+
+
+def _is_elsewhere(user: Op, op: Op) -> bool:
+    """Whether a use takes a value beyond the line that made it."""
+    return _line(user.location) != _line(op.location) or user.name in DECISIONS
 
 
 def _name_by_source(step: TraceStep) -> None:

@@ -19,7 +19,7 @@ def race_detector(launch: LaunchState, kernel: Survey) -> Detector:
     """The cheapest detector that is exact for this launch."""
     segments = list(launch.memory.segments.values())
     # The arrays of the pointer parameters come first, in their order.
-    position = {segment: number for number, segment in enumerate(segments[: kernel.pointer_parameters])}
+    position = dict(zip(segments, kernel.pointer_parameters))
     arenas = arenas_of(segments)
     contesting = [site for site in kernel.sites if site.sources is None]
     for arena in arenas:

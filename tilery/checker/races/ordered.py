@@ -73,7 +73,8 @@ class OrderedDetector(Detector):
         for arena, piece in pieces:
             entries = cell_indices(arena.entries(piece, access.place))
             table = np.full(access.footprint.shape + entries.shape[-1:], -1)
-            table[piece.target] = entries
+            target = piece.target if isinstance(piece.target, tuple) else (piece.target,)
+            table[*target, :] = entries
             tables.append(np.broadcast_to(table, blocks.shape + table.shape[-len(access.place.shape) - 1 :]))
         for position, block in zip(np.ndindex(blocks.shape), blocks.ravel().tolist()):
             parts = [
