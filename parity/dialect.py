@@ -24,7 +24,9 @@ BAR = 0.9
 
 _TABLES = runpy.run_path(str(HERE / "dialect_reasons.py"))
 _SEPARATOR = re.compile(r"// -----.*\n?")
-_MARK = re.compile(r"expected-error(?:-re)?\s*(?:@(?P<where>[-+]\d+|below|above))?\s*\{\{(?P<message>.*)\}\}")
+_MARK = re.compile(
+    r"expected-error(?:-re)?\s*(?:@(?P<where>[-+]\d+|below|above|unknown))?\s*\{\{(?P<message>.*)\}\}"
+)
 # These files hold no valid program: a tool is run on them, or on other files, in order to fail.
 _MEANT_TO_FAIL = re.compile(r"RUN: not ")
 
@@ -59,7 +61,7 @@ def expectations_of(lines: list[str]) -> Iterator[Expectation]:
             if where in ("below", "above"):
                 while "expected-" in lines[target] and not _is_code(lines[target]):
                     target += 1 if where == "below" else -1
-            else:
+            elif where != "unknown":
                 target += int(where)
             yield Expectation(target + 1, mark["message"])
 

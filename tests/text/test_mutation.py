@@ -7,6 +7,8 @@ import pytest
 from support.any_input import exercise
 from support.snippets import KERNELS
 
+import tilery
+
 _PIECE = re.compile(r"[%@#!]?[A-Za-z_][\w.]*|\d+|->|\s+|.")
 _ODDITIES = [
     "0", "-1", "1e999", "0x", "9" * 20, "?", '"', "\\", "{}", "{a}", "<>", "()", "[]", "^bb0:", "#a=", "\0",
@@ -50,7 +52,11 @@ def test_mutants(seed):
         for _ in range(rng.choice([1, 1, 2, 3])):
             text = mutate(text, rng)
         try:
+            # A rule that crashes is reported as a PluginError, which must not pass for a refusal.
+            tilery.load(text)
             loaded += exercise(text.encode())
+        except (tilery.InvalidProgram, tilery.Unsupported) as error:
+            assert error.location is not None
         except Exception as error:
             error.add_note(text)
             raise

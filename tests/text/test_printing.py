@@ -31,7 +31,7 @@ def test_text_is_printed_as_it_was_written(source):
 
 def test_what_surrounds_the_ops_is_kept():
     source = """cuda_tile.module @"my module" attributes {producer = "me"} {
-  entry @k(%a: tile<i32> {my.note = "n"}, %b: tile<i32>) optimization_hints=<sm_90 = {occupancy = 2}> {
+  entry @k(%a: tile<i32> {my.note = "n"}, %b: tile<i32>) optimization_hints=<sm_90 = {latency = 2147483647}> {
     return
   }
 }

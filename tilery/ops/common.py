@@ -13,6 +13,7 @@ from tilery.plugin import (
     Constraint,
     Enum,
     Family,
+    Field,
     Kind,
     Op,
     Operand,
@@ -92,7 +93,11 @@ def declare_elementwise(
 ) -> None:
     """Declare an op whose `operands` (names, with spaces between) and result all have one type."""
     names = operands.split()
-    fields = [*(Operand(n, constraint) for n in names), *attributes, Result("result", constraint)]
+    fields: list[Field] = [
+        *(Operand(n, constraint) for n in names),
+        *attributes,
+        Result("result", constraint),
+    ]
     types = f": shared_type($result {' '.join(f'${n}' for n in names)})"
     parts = (", ".join(f"${n}" for n in names), attribute_syntax(attributes), types)
     options.setdefault("syntax", " ".join(filter(None, parts)))
@@ -130,8 +135,7 @@ def float_run(op: Op, function: Callable[..., Array]) -> Run:
     mode = op.attributes.get("rounding_mode")
     directed = {"mode": mode} if mode in IEEE_MODES[1:] else {}
     if op.attributes.get("flush_to_zero"):
-        flush = numerics.flush_subnormals
-        return lambda context, *operands: flush(function(*map(flush, operands), **directed))
+        return lambda context, *operands: numerics.flushing(function, *operands, **directed)
     return lambda context, *operands: function(*operands, **directed)
 
 

@@ -27,6 +27,7 @@ from tilery.plugin import (
     Context,
     Effects,
     Family,
+    Field,
     Op,
     Operand,
     Result,
@@ -53,7 +54,7 @@ def conversion(
     attributes: Sequence[Attribute] = (),
     **options: Any,
 ) -> Callable[[Callable[[Op], Run]], Callable[[Op], Run]]:
-    fields = [Operand("source", source), *attributes, Result("result", result)]
+    fields: list[Field] = [Operand("source", source), *attributes, Result("result", result)]
     syntax = " ".join(filter(None, ("$source", attribute_syntax(attributes), CONVERSION_TYPES)))
     return family.op(name, fields, **({"opcode": opcode, "syntax": syntax, "elementwise": True} | options))
 
@@ -156,10 +157,13 @@ def itof(op: Op) -> Run:
 )
 def ftoi(op: Op) -> Run:
     """Float to integer, towards zero."""
-    result, signed = op.results[0].tile, is_signed(op)
+    element, result, signed = op.operand("source").tile.element, op.results[0].tile, is_signed(op)
     if result.element is ir.I1:  # `astype(bool)` compiles to this, and the card obliges
+        if element in (ir.TF32, ir.F8E4M3FN, ir.F8E5M2):  # with these it tests the bits, so -0 is true
+            return lambda context, source: numerics.bits_of(source) != 0
         return lambda context, source: numerics.widen(source) != 0
-    return lambda context, source: numerics.to_integer(source, result.dtype, signed)
+    truncate = numerics.to_integer if op.attributes["saturating"] else numerics.to_integer_unchecked
+    return lambda context, source: truncate(source, result.dtype, signed)
 
 
 @conversion(

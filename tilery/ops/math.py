@@ -13,7 +13,6 @@ from tilery.plugin import (
     FLOAT_TILE,
     Array,
     Attribute,
-    Context,
     Effects,
     Family,
     Op,
@@ -64,7 +63,9 @@ math_op("tanh", 106, np.tanh, "Hyperbolic tangent.", [rounding("full", "approx",
 math_op("erf", 126, numerics.erf, "Error function.", since=(13, 6))
 math_op("erfc", 127, numerics.erfc, "Complementary error function.", since=(13, 6))
 math_op("atan2", 110, np.arctan2, "Arc tangent of x / y, in its quadrant.", operands="x y", since=(13, 2))
-math_op("fpowf", 84, np.power, "Power with a float exponent.", operands="source exponent", aliases=["pow"])
+math_op(
+    "fpowf", 84, numerics.power, "Power with a float exponent.", operands="source exponent", aliases=["pow"]
+)
 
 
 @family.op(
@@ -81,14 +82,7 @@ math_op("fpowf", 84, np.power, "Power with a float exponent.", operands="source 
     elementwise=True,
 )
 def fpowi(op: Op) -> Run:
-    """Power with a signed integer exponent."""
-
-    def run(context: Context, source: Array, exponent: Array) -> Array:
-        exponent = numerics.interpret(exponent, signed=True)
-
-        def power(base: Array) -> Array:  # a huge exponent loses its parity on the way to f64
-            return np.copysign(np.power(np.abs(base), exponent), np.where(exponent & 1, base, 1))
-
-        return numerics.precise(power, source)
-
-    return run
+    """Power with a signed integer exponent, by squaring and multiplying as the card does."""
+    return lambda context, base, exponent: numerics.integer_power(
+        base, numerics.interpret(exponent, signed=True)
+    )

@@ -121,7 +121,7 @@ def only_ones_grow(op: Op) -> str | None:
 def broadcast(op: Op) -> Run:
     """Repeat along the axes of size 1."""
     shape = op.results[0].tile.shape
-    return lambda context, source: np.broadcast_to(source, batch_of(source, len(shape)) + shape)
+    return lambda context, source: numerics.expand(source, shape)
 
 
 def is_permuted(op: Op) -> str | None:

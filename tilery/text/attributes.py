@@ -89,14 +89,15 @@ class AttributeReader:
             return self._types.read(cursor)
         raise cursor.expected("the value of an attribute")
 
-    def _scalar(self, cursor: Cursor, integer_type: ir.NumberType) -> ir.Scalar:
+    def _scalar(self, cursor: Cursor, integer_type: ir.NumberType) -> ir.Scalar | bool:
         leaf = cursor.skip()
         number: ir.Type = ir.F64 if literals.is_decimal_float(leaf) else integer_type
         if cursor.accept(":"):
             number = self._types.read(cursor)
         if not isinstance(number, ir.NumberType):
             raise cursor.error(f"expected a number type, found {number}")
-        return ir.Scalar(number, literals.to_numbers(cursor, [leaf], number))
+        data = literals.to_numbers(cursor, [leaf], number)
+        return bool(data[0]) if number is ir.I1 else ir.Scalar(number, data)
 
     def _integer(self, cursor: Cursor) -> int:
         value = cursor.integer()
@@ -157,7 +158,7 @@ class AttributeReader:
         def read_hint(key: str) -> Any:
             # Text leaves out the type of a hint, and NVIDIA's front ends write i32.
             text = cursor.next.text
-            small = text.lstrip("-").isdigit() and len(text) < 10
+            small = text.lstrip("-").isdigit() and len(text) < 12 and -(1 << 31) <= int(text) < 1 << 31
             return self._scalar(cursor, ir.I32) if small else self.any(cursor)
 
         cursor.accept(_PREFIX + "optimization_hints")

@@ -104,11 +104,13 @@ def _step(spec: OpSpec, piece: re.Match[str], pieces: Iterator[re.Match[str]]) -
     if piece["directive"] in (None, "parameters") and len(names) == 1 and names[0] in spec.regions:
         return Body(list(spec.regions).index(names[0]), with_parameters=bool(piece["directive"]))
     if piece["field"]:
-        field = _find(names[0], (*spec.operands, *spec.attributes), "an operand, attribute or region")
+        spelled: list[Operand | Attribute] = [*spec.operands, *spec.attributes]
+        field = _find(names[0], spelled, "an operand, attribute or region")
         return Flags((field.name,)) if isinstance(field, Attribute) and field.kind is Kind.FLAG else field
     if piece["directive"] == "parameters" or not names or (piece["directive"] == "type" and len(names) > 1):
         raise ValueError(f"has the wrong fields in {piece[0].strip()}")
-    fields = tuple(_find(name, (*spec.operands, *spec.results), "an operand or result") for name in names)
+    typed: list[Operand | Result] = [*spec.operands, *spec.results]
+    fields = tuple(_find(name, typed, "an operand or result") for name in names)
     return Types(fields, shared=piece["directive"] == "shared_type")
 
 
@@ -119,7 +121,7 @@ def _optional(steps: Steps) -> Maybe:
     return Maybe(steps, anchor)
 
 
-def _find(name: str, fields: tuple[F, ...], wanted: str) -> F:
+def _find(name: str, fields: list[F], wanted: str) -> F:
     for field in fields:
         if field.name == name:
             return field

@@ -78,7 +78,7 @@ def end_of(item: Item) -> int:
 
 def read_tree(source: Source) -> File:
     try:
-        return _parser().parse(source)  # type: ignore[arg-type, return-value]
+        return _parser().parse(source)  # type: ignore[return-value]
     except UnexpectedToken as error:
         # The lexer has matched the brackets, so only a definition can be out of place.
         token = error.token

@@ -98,4 +98,4 @@ def whole_bytes(op: Op) -> str | None:
 )
 def select(op: Op) -> Run:
     """Choose each element from one of two tiles."""
-    return lambda context, cond, if_true, if_false: np.where(cond, if_true, if_false)
+    return lambda context, cond, if_true, if_false: numerics.select(cond, if_true, if_false)

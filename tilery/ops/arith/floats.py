@@ -33,14 +33,6 @@ float_op("subf", 103, "lhs rhs", IEEE, numerics.subtract, "Difference.")
 float_op("mulf", 76, "lhs rhs", IEEE, numerics.multiply, "Product.")
 float_op("fma", 40, "lhs rhs acc", IEEE, numerics.fma, "Product plus `acc`, rounded once.")
 float_op(
-    "divf",
-    20,
-    "lhs rhs",
-    (rounding(*IEEE_MODES, "approx", "full"), FLUSH_TO_ZERO),
-    numerics.divide,
-    "Quotient.",
-)
-float_op(
     "sqrt", 100, "source", (rounding(*IEEE_MODES, "approx"), FLUSH_TO_ZERO), numerics.sqrt, "Square root."
 )
 float_op("remf", 89, "lhs rhs", (), partial(numerics.nearest, np.fmod), "Remainder with the sign of `lhs`.")
@@ -48,6 +40,15 @@ float_op("negf", 79, "source", (), numerics.negate, "Negation.")
 float_op("absf", 0, "source", (), numerics.absolute, "Magnitude.")
 float_op("ceil", 13, "source", (), partial(numerics.nearest, np.ceil), "Round up to an integer.")
 float_op("floor", 39, "source", (), partial(numerics.nearest, np.floor), "Round down to an integer.")
+
+
+def divf(op: Op) -> Run:
+    approximate = op.attributes["rounding_mode"] == "approx"
+    return float_run(op, numerics.divide_approximately if approximate else numerics.divide)
+
+
+DIVISION = (rounding(*IEEE_MODES, "approx", "full"), FLUSH_TO_ZERO)
+declare_elementwise(family, "divf", 20, "lhs rhs", FLOAT_TILE, DIVISION, execute=divf, summary="Quotient.")
 
 
 def extreme_op(name: str, opcode: int, largest: bool, summary: str) -> None:

@@ -38,6 +38,11 @@ def integer_op(
     )
 
 
+def shift(direction: np.ufunc, values: Array, count: Array) -> Array:
+    """Like the card, NumPy shifts every bit out when the count is too large. The card's count has 32 bits."""
+    return direction(values, count & 0xFFFFFFFF if count.itemsize == 8 else count)
+
+
 NEGATION_OVERFLOW = Attribute(
     "overflow", OVERFLOWS.only("none", "no_signed_wrap", "no_wrap"), "none", since=(13, 2)
 )
@@ -50,9 +55,15 @@ integer_op("absi", 1, "source", [], np.abs, "Magnitude.")
 integer_op("remi", 90, "lhs rhs", [SIGNEDNESS], np.fmod, "Remainder with the sign of `lhs`.")
 integer_op("maxi", 70, "lhs rhs", [SIGNEDNESS], np.maximum, "Maximum.")
 integer_op("mini", 72, "lhs rhs", [SIGNEDNESS], np.minimum, "Minimum.")
-# Like the card, NumPy shifts every bit out when the count is too large.
-integer_op("shli", 96, "lhs rhs", [OVERFLOW], np.left_shift, "Shift left.")
-integer_op("shri", 97, "lhs rhs", [SIGNEDNESS], np.right_shift, "Shift right, arithmetically if signed.")
+integer_op("shli", 96, "lhs rhs", [OVERFLOW], partial(shift, np.left_shift), "Shift left.")
+integer_op(
+    "shri",
+    97,
+    "lhs rhs",
+    [SIGNEDNESS],
+    partial(shift, np.right_shift),
+    "Shift right, arithmetically if signed.",
+)
 
 
 def bitwise_op(name: str, opcode: int, function: np.ufunc, summary: str) -> None:

@@ -106,7 +106,7 @@ def assert_(op: Op) -> Run:
                 for block, tile in zip(blocks, false)
             ]
         )
-        failed = false.reshape(*context.batch, -1).any(axis=-1)
+        failed = np.asarray(false.reshape(*context.batch, -1).any(axis=-1))
         raise context.fault("assertion", message or "assertion failed", failed)
 
     return run
