@@ -12,17 +12,25 @@ from tilery.version import __version__
 
 __all__ = [
     "Error", "InvalidLaunch", "InvalidProgram", "KernelFault", "Module", "PluginError", "Tensor",
-    "Unsupported", "__version__", "launch", "load",
+    "TraceStep", "Unsupported", "__version__", "launch", "load", "trace",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
+    from tilery.checker import TraceStep, trace
     from tilery.errors import Error, InvalidLaunch, InvalidProgram, KernelFault, PluginError, Unsupported
     from tilery.launching import launch
     from tilery.program import Module, load
     from tilery.runtime.buffers import Tensor
 else:
     # Every pytest run imports this package for its plugin, and must not pay for NumPy.
-    _HOMES = {"launch": "launching", "load": "program", "Module": "program", "Tensor": "runtime.buffers"}
+    _HOMES = {
+        "launch": "launching",
+        "load": "program",
+        "Module": "program",
+        "Tensor": "runtime.buffers",
+        "trace": "checker",
+        "TraceStep": "checker",
+    }
 
     def __getattr__(name: str) -> object:
         if name not in __all__:

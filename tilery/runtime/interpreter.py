@@ -129,6 +129,8 @@ def _repeat(
         if watch:
             watch.stop()
         if not continuing:
+            if watch and (pause := watch.parting()):
+                yield pause
             break
         carried = merge(frame.blocks, continuing, slots)
         if carried.blocks is not frame.blocks:

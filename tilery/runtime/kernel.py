@@ -24,7 +24,7 @@ from tilery.runtime.memory import Memory, aligned_bytes
 from tilery.runtime.plan import Plan
 from tilery.runtime.progress import Progress
 from tilery.runtime.provenance import written_parameters
-from tilery.runtime.scheduler import run_in_turn, run_on_threads, wants_threads
+from tilery.runtime.scheduler import Turns, run_on_threads, wants_threads
 from tilery.runtime.state import LaunchState
 
 _LARGE_TILE = 4096
@@ -92,7 +92,7 @@ class Kernel:
             if threads > 1:
                 run_on_threads(launch, shared, chunks, threads)
             else:
-                run_in_turn(launch, shared, chunks)
+                Turns().run(launch, shared, chunks)
 
 
 def allocate_globals(module: ir.Module) -> dict[str, Array]:

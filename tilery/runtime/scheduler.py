@@ -46,41 +46,65 @@ def wants_threads(launch: LaunchState, chunks: Chunks) -> bool:
     return enough and not plan.polls and not plan.effects & IN_ORDER
 
 
-def run_in_turn(launch: LaunchState, shared: Frame, chunks: Chunks) -> None:
-    """Run the chunks on this thread. Those that pause are resumed, round after round, until they end."""
-    waiting: dict[_Chunk, Pause] = {}
-    chunk = None
-    try:
-        for number in range(chunks.count):
-            chunk = _Chunk(launch, shared, chunks[number], number)
-            _take_turn(chunk, waiting)
-        backwards = True
-        while waiting:
-            stuck = True
-            # Back and forth, so that a chain of blocks unwinds in one round whichever way it runs.
-            for chunk, pause in list(waiting.items())[:: -1 if backwards else 1]:
-                if pause.seen is None or any(sighting.is_outdated() for sighting in pause.seen):
-                    _take_turn(chunk, waiting)
-                    stuck = False
-            backwards = not backwards
-            if stuck:
-                first, pause = next(iter(waiting.items()))
-                raise deadlock(first.context, pause.loop)
-    except BaseException:
-        for unfinished in [*waiting, *([chunk] if chunk else [])]:
-            unfinished.context.flush()
-        raise
+class Turns:
+    """Runs the chunks on this thread. Those that pause are resumed, round after round, until they end."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[_Chunk, Pause] = {}
+        self._leaving: list[_Chunk] = []
+
+    def run(self, launch: LaunchState, shared: Frame, chunks: Chunks) -> None:
+        try:
+            for number in range(chunks.count):
+                self._turn(_Chunk(launch, shared, chunks[number], number))
+            direction = -1
+            while self._waiting:
+                if not self._round(direction):
+                    first, pause = next(iter(self._waiting.items()))
+                    raise deadlock(first.context, pause.loop)
+                # Back and forth, so that a chain of blocks unwinds in one round whichever way it runs.
+                direction = -direction
+        finally:
+            for unfinished in self._waiting:
+                unfinished.context.flush()
+
+    def _round(self, direction: int) -> bool:
+        """Returns whether any chunk moved."""
+        moved = bool(self._leaving)
+        for chunk in [chunk for chunk, pause in self._waiting.items() if not pause.leaving][::direction]:
+            if self._leaving and not _may_move(self._waiting[chunk]):
+                self._let_leave()
+            if _may_move(self._waiting[chunk]):
+                self._turn(chunk)
+                moved = True
+        self._let_leave()
+        return moved
+
+    def _let_leave(self) -> None:
+        ready, self._leaving = self._leaving, []
+        for chunk in ready:
+            self._turn(chunk)
+
+    def _turn(self, chunk: _Chunk) -> None:
+        for _ in range(_LAPS_IN_A_TURN):
+            pause = None
+            try:
+                pause = chunk.resume()
+            finally:
+                if pause is None:
+                    self._waiting.pop(chunk, None)
+                    chunk.context.flush()
+            if pause is None:
+                return
+            self._waiting[chunk] = pause
+            if pause.leaving:
+                self._leaving.append(chunk)
+            if pause.leaving or pause.seen is not None:
+                return
 
 
-def _take_turn(chunk: _Chunk, waiting: dict[_Chunk, Pause]) -> None:
-    for _ in range(_LAPS_IN_A_TURN):
-        if (pause := chunk.resume()) is None:
-            waiting.pop(chunk, None)
-            chunk.context.flush()
-            return
-        waiting[chunk] = pause
-        if pause.seen is not None:
-            return
+def _may_move(pause: Pause) -> bool:
+    return pause.seen is None or any(sighting.is_outdated() for sighting in pause.seen)
 
 
 def run_on_threads(launch: LaunchState, shared: Frame, chunks: Chunks, threads: int) -> None:

@@ -23,6 +23,8 @@ class Pause:
     loop: Step
     seen: list[Sighting] | None
     """Until one of these is outdated, the next lap would be like the last. None if it would not anyway."""
+    leaving: bool = False
+    """Whether its wait is over, and it only lets the others that wait look first."""
 
 
 def is_worth_watching(waiting: Waiting, lap: int) -> bool:
@@ -47,6 +49,16 @@ class LapWatch:
         self._context.seen = self._outer_seen
         if self._outer_seen is not None:
             self._outer_seen += self._seen
+
+    def parting(self) -> Pause | None:
+        """For blocks that all leave the loop.
+
+        If the first block through a barrier ran on to the next, the others would acquire what it did
+        in between, and a checker would not see it race with them.
+        """
+        launch = self._context.launch
+        only_looked = self._waiting.poll is not None and self._changes == launch.memory.changes
+        return Pause(self._loop, None, leaving=True) if only_looked and launch.observers else None
 
     def verdict(self, carried: Outcome) -> Pause | None:
         """For blocks that all go round again: how they pause, if they do."""
