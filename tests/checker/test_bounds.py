@@ -92,7 +92,7 @@ def test_an_alloca_is_undefined_until_it_is_written(stored, clean):
         %b = offset %a, %one : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>
         %t = store_ptr_tko weak {stored}, %one : tile<ptr<i32>>, tile<i32> -> token
         %v, %t1 = load_ptr_tko weak %a token=%t : tile<ptr<i32>> -> tile<i32>, token
-        %old, %t2 = atomic_rmw_tko relaxed device %p, add, %v : tile<ptr<i32>>, tile<i32> -> tile<i32>, token"""
+        %o, %u = atomic_rmw_tko relaxed device %p, add, %v : tile<ptr<i32>>, tile<i32> -> tile<i32>, token"""
     if clean:
         run_text("%p: tile<ptr<i32>>", body, total := zeros(1), grid=5)
         assert total[0] == 5

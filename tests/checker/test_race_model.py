@@ -3,8 +3,11 @@
 import itertools
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.checking import reported, zeros
+from support.kernels import ct, run
 
 import tilery
 from tilery.checker.races.clocks import first_ahead, height_for, join, single, time_of
@@ -42,6 +45,8 @@ def program(accesses):
             f"%p{n} = offset %cells, %cell{n} : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>",
             STATEMENTS[kind].format(n=n, how=how, types="tile<ptr<i32>>"),
         ]
+        if kind != "store":  # an acquire whose result is never used orders nothing
+            lines.append(f"%used{n} = absi %v{n} : tile<i32>")
     return tilery.load("\n".join([*lines, "return", "}"]))
 
 
@@ -98,3 +103,32 @@ def test_clocks_behave_as_plain_vectors(steps):
         clocks.append((join(a, b), np.maximum(a_times, b_times)))
     for clock, times in clocks[-3:]:
         assert [time_of(clock, block) for block in range(300)] == times.tolist()
+
+
+@ct.kernel
+def move_tiles(table, x, flags, synchronises: ct.Constant[bool]):
+    row = ct.bid(1) * ct.num_blocks(0) + ct.bid(0)
+    at = ct.gather(table, (row, 0)), ct.gather(table, (row, 1))
+    total = ct.sum(ct.load(x, at, (2, 4), padding_mode=ct.PaddingMode.ZERO))
+    if synchronises:  # with itself alone
+        total += ct.atomic_add(flags, row, 1)
+    if ct.gather(table, (row, 2)) >= 0:
+        ct.store(
+            x, (ct.gather(table, (row, 2)), ct.gather(table, (row, 3))), ct.full((4, 2), total, ct.int32)
+        )
+
+
+@pytest.mark.parametrize("synchronises", [False, True])
+def test_ragged_tiles_race_exactly_when_they_share_an_element(synchronises):
+    random, outcomes = np.random.default_rng(0), set()
+    for _ in range(100):
+        table = random.integers([0, 0, -2, 0], [5, 3, 3, 5], (4, 4)).astype(np.int32)
+        reads, writes = np.zeros((2, 4, 9, 9), bool)
+        for block, (i, j, k, m) in enumerate(table):
+            reads[block, 2 * i : 2 * i + 2, 4 * j : 4 * j + 4] = True
+            writes[block, 4 * k : 4 * k + 4, 2 * m : 2 * m + 2] = k >= 0
+        races = (writes.any(0) & ((reads | writes).sum(0) > 1)).any()
+        launch = move_tiles, (2, 2), table, zeros(9, 12)[:, 3:], zeros(4), synchronises
+        reported("data-race", run, *launch) if races else run(*launch)
+        outcomes.add(races)
+    assert outcomes == {False, True}

@@ -171,6 +171,22 @@ def test_barriers_between_reading_and_writing():
 
 
 @ct.kernel
+def arrive_and_go_on(arrived, x, out, wait: ct.Constant[bool]):
+    ct.scatter(x, ct.bid(0), 1)
+    ct.atomic_add(arrived, 0, 1)
+    if wait:
+        while ct.atomic_add(arrived, 0, 0, memory_order=Order.RELAXED) < ct.num_blocks(0):
+            pass
+        ct.atomic_add(arrived, 0, 0, memory_order=Order.ACQUIRE)
+    ct.scatter(out, ct.bid(0), ct.gather(x, ct.bid(0) - 1))
+
+
+def test_an_acquire_counts_only_if_the_block_has_looked_at_an_atomic():
+    run(arrive_and_go_on, 5, zeros(1), zeros(5), zeros(5), True)
+    reported(KIND, run, arrive_and_go_on, 5, zeros(1), zeros(5), zeros(5), False)
+
+
+@ct.kernel
 def chain(ready, x, reach):
     me = ct.bid(0)
     if me + 1 < ct.num_blocks(0):

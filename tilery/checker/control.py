@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tilery.checker.marks import Marks, forbid, joined, marks_of, set_marks, spoiling
+from tilery.checker.marks import Marks, forbid, joined, marks_of, set_marks, shape_of, spoiling
 from tilery.plugin import Context, Op, Requests, Run, Value
 
 DECISIONS = {
@@ -32,10 +32,10 @@ def deciding(op: Op, run: Run) -> Run:
 
 def yielding(op: Op, run: Run) -> Run:
     """Tell `combining` of the marks that arose inside its body."""
-    inputs = op.inputs()
+    scalars = [value for value in op.inputs() if not shape_of(value)]
 
     def checked(context: Context, *operands: Any) -> Any:
-        context.launch.state[_YIELDED] = joined(marks_of(context, [v for v in inputs if _is_scalar(v)]))
+        context.launch.state[_YIELDED] = joined(marks_of(context, scalars))
         return run(context, *operands)
 
     return checked
@@ -48,8 +48,10 @@ def combining(op: Op, run: Run) -> Run:
     sources, captured = _dependences(op), _captured(op)
 
     def along_axis(marks: Marks) -> Marks:
-        if marks is None or op.name == "reduce":
-            return marks if marks is None else marks.max(axis)
+        if marks is None:
+            return None
+        if op.name == "reduce":
+            return marks.max(axis)
         if op.attributes["reverse"]:
             return np.flip(np.maximum.accumulate(np.flip(marks, axis), axis), axis)
         return np.maximum.accumulate(marks, axis)
@@ -81,10 +83,6 @@ def combining(op: Op, run: Run) -> Run:
         return values
 
     return checked
-
-
-def _is_scalar(value: Value) -> bool:
-    return getattr(value.type, "shape", None) == ()
 
 
 def _captured(op: Op) -> list[Value]:

@@ -12,6 +12,7 @@ from tilery.checker.marks import (
     by_default,
     joined,
     marks_of,
+    nothing_is_marked,
     or_zeros,
     pruned,
     set_marks,
@@ -32,6 +33,8 @@ def propagating(op: Op, spec: OpSpec, run: Run) -> Run:
     exact = _FLOWS[op.name](op, run) if op.name in _FLOWS else None
 
     def checked(context: Context, *operands: Any) -> Any:
+        if nothing_is_marked(context):
+            return run(context, *operands)
         value, marks = run(context, *operands), marks_of(context, inputs)
         defined = all(each is None for each in marks)
         for result in results:

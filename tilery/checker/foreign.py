@@ -123,7 +123,7 @@ def _of_block(item: Any, key: Value, batch: tuple[int, ...], block: tuple[int, .
     """One block's share of a value, or with no `block` all of it."""
 
     def take(array: Array, shape: tuple[int, ...] = ()) -> Array:
-        return np.broadcast_to(array, batch + shape)[(*block, ...)]
+        return np.asarray(np.broadcast_to(array, batch + shape)[block])
 
     if item is None or not block:
         return item

@@ -34,7 +34,7 @@ def block_id(context: Context, number: int) -> tuple[int, int, int]:
 def first_lane(lanes: Array, rank: int) -> tuple[tuple[int, ...], Array]:
     """The index of the first true lane, and the blocks that have one, for `Context.fault`."""
     lane = tuple(map(int, np.unravel_index(lanes.argmax(), lanes.shape)))
-    return lane, lanes.any(axis=tuple(range(-rank, 0)))
+    return lane, np.asarray(lanes.any(axis=tuple(range(-rank, 0))))
 
 
 def in_tile(lane: tuple[int, ...], rank: int) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from tilery.checker.lanes import first_lane, in_tile
 from tilery.errors import FaultKind, KernelFault
 from tilery.ir import Op, TileType, TokenType, Value
 from tilery.plugin import Array, Context, OpSpec, per_block
+
+if TYPE_CHECKING:
+    from tilery.runtime.context import BlockContext
 
 SHADOW = "undefined"
 MARK = np.int32
@@ -49,6 +52,11 @@ def _origins(context: Context) -> dict[Origin, int]:
 
 def shape_of(value: Value) -> tuple[int, ...]:
     return value.type.shape if isinstance(value.type, TileType) else ()
+
+
+def nothing_is_marked(context: Context) -> bool:
+    """Whether no live value has a shadow, which is the usual case and the quickest to see."""
+    return not cast("BlockContext", context).frame.shadows
 
 
 def marks_of(context: Context, values: Iterable[Value]) -> list[Marks]:

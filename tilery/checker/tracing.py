@@ -225,7 +225,7 @@ def _name_by_source(step: TraceStep) -> None:
 def _shown(tile: Array, undefined: Array | None, head: str) -> str:
     positions = np.arange(tile.size).reshape(tile.shape)
 
-    def element(position: int) -> str:
+    def element(position: Any) -> str:
         return "?" if undefined is not None and undefined.flat[position] else str(tile.flat[position])
 
     return np.array2string(

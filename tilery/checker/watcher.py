@@ -41,9 +41,9 @@ class Watcher:
     @contextmanager
     def recording(self) -> Iterator[list[Seen]]:
         """The accesses that one op makes."""
-        self._seen = seen = []
+        self._seen = []
         try:
-            yield seen
+            yield self._seen
         finally:
             self._seen = None
 

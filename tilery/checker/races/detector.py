@@ -50,7 +50,7 @@ class Rival:
 
 class Detector:
     def __init__(self, kernel: Survey, arenas: list[Arena]) -> None:
-        self._sites = kernel.sites
+        self.sites = kernel.sites
         self.site_of = {site.op: number for number, site in enumerate(kernel.sites)}
         self.site_bits = len(kernel.sites).bit_length()
         self._arenas = {s.pointer >> WINDOW_BITS: arena for arena in arenas for s in arena.segments}
@@ -70,7 +70,7 @@ class Detector:
     ) -> KernelFault:
         """`block` is true for the block whose access touches `entry` of the segment's arena."""
         cell = self.arena_of(segment).cell_of(entry, segment, access.place)
-        op, other = self._sites[rival.site].op, block_id(context, rival.block)
+        op, other = self.sites[rival.site].op, block_id(context, rival.block)
         deed = "reads" if rival.touch in (Touch.READ, Touch.ATOMIC_READ) else "writes"
         return context.fault(
             "data-race",
@@ -82,14 +82,14 @@ class Detector:
         )
 
     def _hint(self, access: Access, rival: Rival) -> str:
-        attributes = [site.op.attributes for site in self._sites]
+        attributes = [site.op.attributes for site in self.sites]
         if any(each.get("memory_scope") == "tl_blk" for each in attributes):
             return "an atomic whose scope is one block does not bind other blocks; give it device scope"
         if {Touch.of(access), rival.touch} & {Touch.ATOMIC_READ, Touch.ATOMIC_WRITE}:
             return "make both accesses atomic, or order them with a release and an acquire"
-        if any(not site.plain for site in self._sites):
+        if any(not site.plain for site in self.sites):
             return (
                 "blocks are ordered only when one releases after its access and the other acquires that "
-                "before its own; relaxed atomics order nothing"
+                "before its own, having waited for it; relaxed atomics order nothing"
             )
         return "give each block its own elements (mask the spare lanes), or combine them with an atomic"

@@ -91,7 +91,7 @@ class OrderedDetector(Detector):
         """Acquire, touch the cells, then release."""
         touch, atomic = Touch.of(access), is_atomic(access.order, access.scope)
         clock = self._clocks.get(block) or single(block, 2 * self._tick - 1, self._height)
-        if atomic and access.order in ACQUIRING:
+        if atomic and access.order in ACQUIRING and self.sites[site].acquires:
             for part in parts:
                 for signal in dict.fromkeys(part.arena.mirror(_SIGNALS, object)[part.entries].tolist()):
                     clock = join(clock, signal and signal.clock)
@@ -128,7 +128,7 @@ class OrderedDetector(Detector):
 
 
 def _extended(touch: Touch, stamp: Clock, history: _History | None) -> _History:
-    clocks = list(history.clocks) if history else [None] * len(Touch)
+    clocks: list[Clock | None] = list(history.clocks) if history else [None] * len(Touch)
     clocks[touch] = join(stamp, clocks[touch])
     return _History(clocks)
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from tilery import ir
@@ -10,6 +11,7 @@ from tilery.plugin import POINTER_SCALAR, Effects, Op
 from tilery.plugin.registry import Registry
 from tilery.runtime.provenance import Positions, reached_parameters
 
+_ORDER = "memory_ordering_semantics"
 ACQUIRING = ("acquire", "acq_rel")
 RELEASING = ("release", "acq_rel")
 
@@ -56,12 +58,25 @@ def survey(entry: Op, registry: Registry) -> Survey:
                 visit(inner, turn if op.name == "if" else own_turn)
 
     visit(entry.regions[0], None)
+    sites = _without_blind_acquires(sites, entry)
     pointers = (i for i, value in enumerate(entry.regions[0].arguments) if POINTER_SCALAR.accepts(value.type))
     return Survey(tuple(sites), tuple(pointers), any(site.sources is None for site in sites))
 
 
+def _without_blind_acquires(sites: list[Site], entry: Op) -> list[Site]:
+    """A block that has looked at no atomic's result cannot know whom it follows, so it does so by luck."""
+    used = {value for op in entry.regions[0].walk() for value in op.inputs() if value.type != ir.TOKEN}
+    looks = [
+        site.turn
+        for site in sites
+        if site.op.attributes.get(_ORDER) is None or not (site.plain or used.isdisjoint(site.op.results))
+    ]
+    first_look = min(looks, default=math.inf)
+    return [site if site.turn >= first_look else replace(site, acquires=False) for site in sites]
+
+
 def _site(op: Op, sources: Positions, writes: bool, turn: int) -> Site:
-    order = op.attributes.get("memory_ordering_semantics")
+    order = op.attributes.get(_ORDER)
     if order is None:  # a plugin's op, which may do anything
         return Site(op, None, writes, True, True, True, turn)
     atomic = is_atomic(order, op.attributes.get("memory_scope"))
