@@ -28,7 +28,8 @@ from tqdm import tqdm
 from tilery import settings
 from tilery.cpu import dispatch, machine, release
 
-_MODULES = ("cuda.tile", "cuda.tile.compilation", "cuda.tile.tune", "cuda.tile.jax")
+# The last has the classes that a kernel meets but cannot name, such as RawArrayMemory.
+_MODULES = ("cuda.tile", "cuda.tile.compilation", "cuda.tile.tune", "cuda.tile.jax", "cuda.tile._stub")
 _DIRECTIVE = re.compile(r"^( *)\.\. (testcode|testoutput)::.*\n((?:\1 .*\n| *\n)*)", re.MULTILINE)
 _OPTION = re.compile(r":([\w-]+): *(.*)\n")
 _SPHINX_FLAGS = doctest.ELLIPSIS | doctest.IGNORE_EXCEPTION_DETAIL | doctest.DONT_ACCEPT_TRUE_FOR_1
@@ -77,7 +78,7 @@ def docstrings() -> Iterator[tuple[str, str]]:
     """The name and text of each distinct docstring of the public API."""
     seen = set()
     for module in map(import_module, _MODULES):
-        for name in module.__all__:
+        for name in getattr(module, "__all__", dir(module)):
             owner = getattr(module, name, None)
             members = vars(owner).keys() if isinstance(owner, type) else ()
             for label, item in [(name, owner), *((f"{name}.{m}", getattr(owner, m, None)) for m in members)]:

@@ -110,7 +110,13 @@ def test_host_and_gpu_arrays_do_not_mix():
 
 @pytest.mark.parametrize(
     ("value", "expected"),
-    [(True, np.True_), (-(2**31), np.int32(-(2**31))), (0.1, np.float32(0.1)), (-1e300, np.float32("-inf"))],
+    [
+        (True, np.True_),
+        (-(2**31), np.int32(-(2**31))),
+        (0.1, np.float32(0.1)),
+        (-1e300, np.float32("-inf")),
+        (3.4028235e38, np.finfo("f4").max),
+    ],
 )
 def test_scalars(value, expected):
     out = np.zeros(1, expected.dtype)

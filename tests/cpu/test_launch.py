@@ -35,7 +35,9 @@ def restored():
 
 
 def test_the_example_runs_without_importing_torch_or_jax(tmp_path):
-    source = EXAMPLE.read_text() + "import sys; assert not {'torch', 'jax', 'lark'} & set(sys.modules)"
+    # Old releases of cuda-tile import torch themselves.
+    source = "import sys, cuda.tile; before = set(sys.modules)\n" + EXAMPLE.read_text()
+    source += "assert not {'torch', 'jax', 'lark'} & (set(sys.modules) - before)"
     printed = np.array(output_of(tmp_path, source).strip("[]\n").split(), float)
     np.testing.assert_allclose(printed, np.exp([1, 2, 3, 4]) / np.exp([1, 2, 3, 4]).sum(), rtol=1e-6)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 import struct
 from collections.abc import Iterable, Sequence
 from enum import Enum
@@ -27,7 +28,7 @@ from tilery.runtime.buffers import Buffer
 
 _DEEPEST_NESTING = 64
 _INTEGER_LIMITS = {"int32": 2**31, "int64": 2**63}
-_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+_FLOAT32_OVERFLOW = 2.0**128 - 2.0**103
 
 
 def bind(parameters: Sequence[Parameter], values: Sequence[Any]) -> tuple[tuple[Facts, ...], list[Any]]:
@@ -135,10 +136,8 @@ def _bind_number(annotation: Annotation, number: int | float, flat: list[Any]) -
         flat.append(number)
         return "bool_"
     if isinstance(number, float):
-        if abs(number) > _LARGEST_FLOAT32:  # C converts it to infinity, where the VM would refuse it
-            with np.errstate(over="ignore"):
-                number = float(np.float32(number))
-        flat.append(float(number))
+        # As in C, a number that is too large becomes infinity.
+        flat.append(np.float32(number * math.inf if abs(number) >= _FLOAT32_OVERFLOW else number))
         return "float32"
     dtype = annotation.integer_dtype
     if not -_INTEGER_LIMITS[dtype] <= number < _INTEGER_LIMITS[dtype]:
