@@ -2,6 +2,7 @@
 
 import copy
 import io
+import math
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -195,6 +196,19 @@ def test_half_products_are_rounded_once():
     x = torch.ones(1, 4099, dtype=torch.half, device="cuda")
     assert (x @ x.T).item() == 4100 and (x @ x.T).dtype == torch.half
     assert torch.mm(x, x.T, out_dtype=torch.float32).item() == 4099
+
+
+@pytest.mark.parametrize("name", ["sqrt", "log", "sin", "tanh"])
+def test_math_is_correctly_rounded(name):
+    x = torch.arange(1, 1000, device="cuda") / 128
+    expected = torch.tensor([getattr(math, name)(value) for value in x.tolist()], device="cuda")
+    assert torch.equal(getattr(torch, name)(x), expected) and torch.equal(getattr(x, name)(), expected)
+
+
+def test_ops_that_only_a_gpu_has():
+    x = torch.eye(2, device="cuda")
+    assert torch.equal(torch.abs(x.bool()), x.bool())
+    assert torch.equal(torch.mm(x, x, out_dtype=x.dtype), x)
 
 
 def test_tf32_when_it_is_allowed(request):

@@ -12,6 +12,7 @@ import torch
 from torch.nn import functional
 
 from tilery.device.torch import placement
+from tilery.device.torch.placement import Side
 
 HALVES = (torch.float16, torch.bfloat16)
 
@@ -27,20 +28,41 @@ _SUMMING = {
     functional.conv1d, functional.conv2d, functional.conv3d, functional.group_norm, functional.layer_norm,
     functional.scaled_dot_product_attention, torch.group_norm, torch.layer_norm,
 }  # fmt: skip
+# On a GPU, torch and a kernel share one math library, and suites assert equality. The VM rounds these
+# correctly, while the CPU's kernels may be one ulp off.
+_MATH = "cos cosh log log2 rsqrt sin sinh sqrt tan tanh".split()  # noqa: SIM905
 
 
 def call(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-    if (func not in _PRODUCTS and func not in _SUMMING) or torch.is_autocast_enabled("cpu"):
+    adapted = _ADAPTED.get(func)
+    if not adapted or "out" in kwargs or placement.common_side((*args, *kwargs.values())) is Side.HOST:
         return func(*args, **kwargs)
-    operands = (*args, *kwargs.values())
-    dtypes = {value.dtype for value in operands if _is_numeric(value)}
-    if len(dtypes) != 1 or "out" in kwargs or placement.common_side(operands) is placement.Side.HOST:
+    return adapted(func, args, kwargs)
+
+
+def _correctly_rounded(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    (x,) = (*args, *kwargs.values())
+    if torch.result_type(x, 1.0) != torch.float32:
+        return func(x)
+    return func(x.float().double()).float()
+
+
+def _absolute(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    (x,) = (*args, *kwargs.values())
+    return x.clone() if x.dtype == torch.bool else func(x)  # The CPU has no kernel for bool.
+
+
+def _summed(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    dtypes = {value.dtype for value in (*args, *kwargs.values()) if _is_numeric(value)}
+    if len(dtypes) != 1 or torch.is_autocast_enabled("cpu"):
         return func(*args, **kwargs)
     (dtype,) = dtypes
     if dtype in HALVES:
         # On a GPU, cuBLAS and a kernel sum in the same order and agree. Here they cannot, so the reference
         # at least adds no error of its own. It is also much faster than torch's f16 product.
         return _call_widened(func, args, kwargs, torch.float64 if func in _PRODUCTS else torch.float32, dtype)
+    if kwargs.get("out_dtype") == dtype:  # The CPU has no kernel that takes one.
+        kwargs = {name: value for name, value in kwargs.items() if name != "out_dtype"}
     if dtype == torch.float32 and func in _PRODUCTS and _allows_tf32():
         args = list(args)
         args[_PRODUCTS[func]] = [_if_numeric(_as_tf32, factor) for factor in args[_PRODUCTS[func]]]
@@ -74,3 +96,10 @@ def _if_numeric(convert: Callable[[Any], Any], value: Any) -> Any:
 
 def _is_numeric(value: Any) -> bool:
     return isinstance(value, torch.Tensor) and value.dtype != torch.bool
+
+
+_ADAPTED: dict[Any, Callable[..., Any]] = {
+    **dict.fromkeys([*_PRODUCTS, *_SUMMING], _summed),
+    **{getattr(owner, name): _correctly_rounded for owner in (torch, torch.Tensor) for name in _MATH},
+    **dict.fromkeys((torch.abs, torch.Tensor.abs), _absolute),
+}
