@@ -1,14 +1,16 @@
 """Ramps and strided windows give what the general, element by element path gives, faults included."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.kernels import Bystander
+from support.kernels import Bystander, ct, run
 
 import tilery
 from tilery import ir
+from tilery.launching import using
 from tilery.plugin import Box
-from tilery.runtime import access, windows
+from tilery.runtime import access, chunks, windows
 from tilery.runtime.locate import BadAccess, locate, locate_lanes
 from tilery.runtime.memory import Memory
 
@@ -139,3 +141,62 @@ def test_ramps_equal_elements(monkeypatch):
             assert launched(general, scalars) == fast
             faults += isinstance(fast, str)
     assert sum(ramp_windows) > 200 and 30 < faults < 400
+
+
+def reduction(element, step, dim, detour):
+    """With `detour`, the body has a second op, which keeps it off the one-pass path."""
+    tile, scalar, pointers = f"tile<64x64x{element}>", f"tile<{element}>", f"tile<ptr<{element}>>"
+    tensor = f"tensor_view<64x64x{element}, strides=[64,1]>"
+    view, row = (f"partition_view<tile=({rows}x64), {tensor}>" for rows in (64, 1))
+    return f"""entry @k(%x: {pointers}, %zero: tile<i32>) {{
+  %t = make_tensor_view %x, shape = [64, 64], strides = [64, 1] : {tensor}
+  %v = make_partition_view %t : {view}
+  %in, %t0 = load_view_tko weak %v[%zero, %zero] : {view}, tile<i32> -> {tile}, token
+  %r = reduce %in dim={dim} identities=[0.0 : {element}] : {tile} -> tile<64x{element}>
+  (%a: {scalar}, %b: {scalar}) {{
+    %c = {step} %a, %b : {scalar}
+    {f"%unused = negf %c : {scalar}" * detour}
+    yield %c : {scalar}
+  }}
+  %out = reshape %r : tile<64x{element}> -> tile<1x64x{element}>
+  %w = make_partition_view %t : {row}
+  %t1 = store_view_tko weak %out, %w[%zero, %zero] : tile<1x64x{element}>, {row}, tile<i32> -> token
+}}"""
+
+
+@pytest.mark.parametrize("dim", [0, 1])
+@pytest.mark.parametrize("step", ["addf", "maxf", "minf"])
+@pytest.mark.parametrize("element", ["f16", "bf16", "f32", "f64"])
+def test_one_pass_reductions_equal_running_the_body(element, step, dim):
+    x = np.random.default_rng(1).standard_normal((64, 64)).astype(ir.NUMBER_TYPES[element].dtype)
+    quick, general = x.copy(), x.copy()
+    tilery.launch(reduction(element, step, dim, False), (1,), [quick, 0])
+    tilery.launch(reduction(element, step, dim, True), (1,), [general, 0])
+    assert quick.tobytes() == general.tobytes() != x.tobytes()
+
+
+@ct.kernel
+def product(a, b, out, M: ct.Constant[int], N: ct.Constant[int], K: ct.Constant[int]):
+    i, j = ct.bid(0), ct.bid(1)
+    left, right = ct.load(a, (i, 0), (M, K)), ct.load(b, (0, j), (K, N))
+    ct.store(out, (i, j), ct.mma(left, right, ct.zeros((M, N), ct.float32)))
+
+
+@pytest.mark.parametrize(
+    "tile", [(1, 64, 64), (64, 1, 64), (1, 1, 512), (2, 2, 256), (16, 8, 32), (64, 64, 128)]
+)
+def test_a_product_does_not_depend_on_layout_or_batching(tile, monkeypatch):
+    rng, (m, n, k) = np.random.default_rng(2), tile
+    a, b = rng.standard_normal((5 * m, k), np.float32), rng.standard_normal((k, 3 * n), np.float32)
+
+    def result(a, b):
+        out = np.zeros((5 * m, 3 * n), np.float32)
+        run(product, (5, 3), a, b, out, *tile)
+        return out
+
+    want = result(a, b)
+    np.testing.assert_allclose(want, a.astype(float) @ b, atol=1e-4)
+    assert np.array_equal(result(np.asfortranarray(a), np.asfortranarray(b)), want)
+    monkeypatch.setattr(chunks, "CHUNK_ELEMENTS", 1)
+    with using(Bystander()):
+        assert np.array_equal(result(a, b), want)

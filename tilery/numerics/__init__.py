@@ -11,6 +11,7 @@ from tilery.numerics.floats import (
     negate,
     precise,
     reduce_extreme,
+    reduce_sum,
     sqrt,
     subtract,
 )
@@ -36,6 +37,7 @@ __all__ = [
     "FORMATS", "absolute", "add", "bits_of", "compact", "convert", "divide", "divide_approximately",
     "divide_integers", "erf", "erfc", "expand", "extreme", "flush_subnormals", "flushing", "fma",
     "from_integer", "integer_power", "integer_range", "interpret", "multiply", "multiply_high", "nearest",
-    "negate", "pack_bytes", "power", "precise", "reduce_extreme", "select", "sqrt", "subtract",
+    "negate", "pack_bytes", "power", "precise", "reduce_extreme",
+    "reduce_sum", "select", "sqrt", "subtract",
     "to_integer", "to_integer_unchecked", "unpack_bytes", "widen", "wrap",
 ]  # fmt: skip

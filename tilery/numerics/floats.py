@@ -10,7 +10,16 @@ from fractions import Fraction
 import numpy as np
 
 from tilery.numerics.formats import F32, F64, Array, Format, bits_of, format_of
-from tilery.numerics.rounding import NEAREST, convert, round_exact, round_f64, round_to_odd, two_sum, widen
+from tilery.numerics.rounding import (
+    NEAREST,
+    compact,
+    convert,
+    round_exact,
+    round_f64,
+    round_to_odd,
+    two_sum,
+    widen,
+)
 
 
 def nearest(function: Callable[..., Array], *operands: Array) -> Array:
@@ -86,6 +95,15 @@ def extreme(a: Array, b: Array, *, largest: bool, propagate_nan: bool) -> Array:
     return nearest(choose, a, b)
 
 
+def reduce_sum(values: Array, axis: int) -> Array:
+    """Add neighbours until one is left. The length is a power of two, and `axis` counts from the right."""
+    after = (slice(None),) * (-axis - 1)
+    evens, odds = ((..., slice(start, None, 2), *after) for start in (0, 1))
+    while values.shape[axis] > 1:
+        values = add(values[evens], values[odds])
+    return values.squeeze(axis)
+
+
 def reduce_extreme(values: Array, axis: int, *, largest: bool) -> Array | None:
     """`extreme` along an axis in one pass, or None where NaNs or the sign of a zero need more care."""
     wide = widen(values)
@@ -137,10 +155,10 @@ def _fma_narrow(a: Array, b: Array, c: Array, target: Format, mode: str) -> Arra
 
 def _fma_nearest(a: Array, b: Array, c: Array, target: Format) -> Array:
     """Round step by step, which only goes wrong where a step lands halfway between two `target` numbers."""
-    total = a.astype(np.float64)
-    for step, operand in ((np.multiply, b), (np.add, c)):
-        fits = operand.size <= total.size and np.broadcast_shapes(operand.shape, total.shape) == total.shape
-        total = step(total, operand, out=total if fits else None)
+    total = np.empty(np.broadcast(a, b, c).shape)
+    total[...] = a
+    for step, operand in ((np.multiply, compact(b)), (np.add, compact(c))):
+        step(total, operand.astype(np.float64) if operand.size < total.size else operand, out=total)
     single = total.astype(np.float32)
     # Shifted left, the bits that the last rounding drops.
     dropped: Array
@@ -152,7 +170,9 @@ def _fma_nearest(a: Array, b: Array, c: Array, target: Format) -> Array:
     doubtful = dropped == 1 << 31
     magnitude = np.left_shift(single.view(np.uint32), 1, out=dropped)
     magnitude -= 1
-    doubtful |= magnitude < (127 + target.min_exponent) << 24  # a subnormal's halfway is at another bit
+    least_normal = (127 + target.min_exponent) << 24
+    if magnitude.min() < least_normal:  # a subnormal's halfway is at another bit
+        doubtful |= magnitude < least_normal
     result = convert(single, target)
     if doubtful.any():
         lanes = np.unravel_index(np.flatnonzero(doubtful), result.shape)

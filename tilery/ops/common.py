@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
+import numpy as np
+
 from tilery.plugin import (
     FLOAT_TILE,
     TOKEN,
@@ -131,7 +133,7 @@ def is_power_of_two(number: int) -> bool:
 
 
 def float_run(op: Op, function: Callable[..., Array]) -> Run:
-    """Run `function` with the op's rounding mode and flushing. The approximate modes get exact results."""
+    """Run `function` with the op's rounding mode and flushing."""
     mode = op.attributes.get("rounding_mode")
     directed = {"mode": mode} if mode in IEEE_MODES[1:] else {}
     if op.attributes.get("flush_to_zero"):
@@ -147,6 +149,8 @@ def format_of(element: ir.ElementType) -> Any:
     return numerics.FORMATS[cast(ir.NumberType, element).name]
 
 
-def index_of(values: Array) -> Array:
-    """An unsigned index or size as int64."""
-    return numerics.interpret(values, signed=False).astype("int64")
+def index_of(values: Array, step: int = 1) -> Array:
+    """An unsigned index or size, times `step`, as int64."""
+    if values.size == 1 and 0 <= (number := values.item()) < 1 << 31:
+        return np.array([number * step])
+    return np.multiply(numerics.interpret(values, signed=False), step, dtype=np.int64, casting="unsafe")

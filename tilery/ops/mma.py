@@ -91,10 +91,17 @@ PRODUCT = [
 ]
 
 
+def row_major(tile: Array) -> Array:
+    """BLAS picks its routine, and so its order of sums, by the layout. One layout gives one answer."""
+    (rows, columns), (pitch, step) = tile.shape[-2:], tile.strides[-2:]
+    usable = (
+        min(rows, columns) > 1 and step == tile.itemsize and pitch >= columns * step and tile.flags.aligned
+    )
+    return tile if usable else tile.copy()
+
+
 def multiply_add(lhs: Array, rhs: Array, acc: Array) -> Array:
-    # BLAS picks its routine, and so its order of sums, by the layout. One layout gives one answer.
-    lhs, rhs = np.ascontiguousarray(lhs), np.ascontiguousarray(rhs)
-    product = np.matmul(lhs, rhs)
+    product = np.matmul(row_major(lhs), row_major(rhs))
     fits = acc.shape == product.shape or np.broadcast_shapes(acc.shape, product.shape) == product.shape
     return np.add(product, acc, out=product if fits else None)
 

@@ -131,15 +131,17 @@ def reduce(op: Op) -> Run:
 
 
 def one_pass_reduction(op: Op) -> Callable[[Array, int], Array | None] | None:
-    """A float maximum or minimum does not depend on the order, and NumPy has a faster way to it."""
+    """A quicker way to the same bits, if the body is one float sum, maximum or minimum."""
     body = op.regions[0]
     if len(body.ops) != 2 or len(body.arguments) != 2:
         return None
     step, end = body.ops
-    if step.name not in ("maxf", "minf") or step.attributes["flush_to_zero"]:
+    if step.name not in ("addf", "maxf", "minf") or step.attributes["flush_to_zero"]:
         return None
     if set(step.inputs()) != set(body.arguments) or end.inputs() != list(step.results):
         return None
+    if step.name == "addf":
+        return numerics.reduce_sum if step.attributes["rounding_mode"] == "nearest_even" else None
     return partial(numerics.reduce_extreme, largest=step.name == "maxf")
 
 

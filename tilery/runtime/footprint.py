@@ -35,18 +35,20 @@ class Window:
 
     def peek(self, cells: Array) -> Array:
         """As `read`, but if the boxes are evenly spaced the result is a view of `cells`."""
+        boxes = self._even_boxes(cells)
+        return self.read(cells) if boxes is None else boxes
+
+    def write(self, cells: Array, values: Array) -> None:
+        if (boxes := self._even_boxes(cells)) is None:
+            self._all_boxes(cells)[self.first] = values
+        else:
+            boxes[...] = values
+
+    def _even_boxes(self, cells: Array) -> Array | None:
         if isinstance(self.first, int):
             return self._view(cells, self.first, (1,), (0,))
         spacing = _spacing(self.first)
-        if spacing is None:
-            return self.read(cells)
-        return self._view(cells, self.first.item(0), self.first.shape, spacing)
-
-    def write(self, cells: Array, values: Array) -> None:
-        if isinstance(self.first, int):
-            self.peek(cells)[...] = values
-        else:
-            self._all_boxes(cells)[self.first] = values
+        return None if spacing is None else self._view(cells, self.first.item(0), self.first.shape, spacing)
 
     def _all_boxes(self, cells: Array) -> Array:
         return self._view(cells, 0, (len(cells) - self.span,), (1,))
@@ -66,7 +68,7 @@ def _spacing(first: Array) -> tuple[int, ...] | None:
             along = first.swapaxes(0, axis)
             steps = along[1:] - along[:-1]
             step = steps.item(0)
-            if step < 0 or np.count_nonzero(steps - step):
+            if step <= 0 or steps.tobytes() != steps.flat[:1].tobytes() * steps.size:
                 return None
         spacing.append(step)
     return tuple(spacing)

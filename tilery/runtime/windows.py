@@ -34,18 +34,18 @@ def _locate(memory: Memory, box: Box) -> Footprint | None:
     alike = type(base) is int or base.min() >> WINDOW_BITS == base.max() >> WINDOW_BITS
     for size, starts, extents, step in zip(box.shape, box.starts, box.extents, box.strides):
         start, stride = _numbers(starts), _numbers(step)
-        if type(stride) is not int or stride < 0 or _least(start) < 0:
+        extent, last = _numbers(extents), _greatest_unsigned(start)
+        if type(stride) is not int or stride < 0 or last >> 62:
             return None
-        room = _numbers(extents) - start
-        if type(room) is int:
-            sizes.append(min(max(room, 0), size))
+        if type(start) is int and type(extent) is int:
+            sizes.append(min(max(extent - start, 0), size))
         else:
-            batch = room.shape if batch == (1,) else np.broadcast_shapes(batch, room.shape)
-            whole = room.min() >= size
-            sizes.append(size if whole else np.minimum(np.maximum(room, 0), size))
+            batch = _joint(_joint(batch, starts.shape), extents.shape)
+            whole = last + size <= (extent if type(extent) is int else extent.min())
+            sizes.append(size if whole else np.minimum(np.maximum(extent - start, 0), size))
             alike = alike and whole
         strides.append(stride)
-        offset = offset + start * stride
+        offset = _sum(offset, start if stride == 1 else start * stride)
     groups: Any = [(..., base, offset, tuple(sizes))] if alike else _grouped(batch, box, base, offset, sizes)
     if groups is None:
         return None
@@ -77,7 +77,7 @@ def _window(
         return None
     cells, origin = segment.cells(cell_dtype(box.element))
     first, misaligned = divmod(base - origin, cells.itemsize)
-    first = first + offset
+    first = _sum(first, offset)
     steps, span = [], 0
     for size, stride in zip(shape, strides):
         steps.append(stride if size > 1 else 0)
@@ -85,7 +85,10 @@ def _window(
     if type(first) is int:
         fits = not misaligned and 0 <= first < len(cells) - span
     else:
-        fits = not np.count_nonzero(misaligned) and int(first.view(np.uint64).max()) < len(cells) - span
+        fits = (
+            not (misaligned if type(misaligned) is int else misaligned.any())
+            and _greatest_unsigned(first) < len(cells) - span
+        )
     return Window(segment, target, first, shape, tuple(steps), span) if fits else None
 
 
@@ -114,5 +117,14 @@ def _numbers(array: Array) -> Numbers:
     return array.item() if array.size == 1 else array
 
 
-def _least(numbers: Numbers) -> Any:
-    return numbers if type(numbers) is int else numbers.min()
+def _greatest_unsigned(numbers: Numbers) -> int:
+    """One pass that also finds a negative number, as a huge one."""
+    return numbers % 2**64 if type(numbers) is int else int(np.maximum.reduce(numbers.view(np.uint64), None))
+
+
+def _sum(a: Numbers, b: Numbers) -> Numbers:
+    return b if type(a) is int and not a else a if type(b) is int and not b else a + b
+
+
+def _joint(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
+    return a if b == (1,) else b if a == (1,) else np.broadcast_shapes(a, b)

@@ -67,7 +67,7 @@ class Tiling:
         extents = tuple([tensor.extents[axis] for axis in view.dim_map])
         strides = tuple([tensor.strides[axis] for axis in view.dim_map])
         if view.sparse_dim is None:
-            starts = tuple([index_of(index) * step for index, step in zip(indices, self.steps)])
+            starts = tuple(map(index_of, indices, self.steps))
             return Box(element, shape, tensor.base, starts, extents, strides)
         positions = [self._gathered(axis, index) for axis, index in enumerate(indices)]
         return indexed_lanes(element, shape, tensor.base, positions, extents, strides)
