@@ -55,6 +55,18 @@ def test_a_masked_load_without_padding():
     assert "index [2]" in reported(KIND, transform, statements, 4, 4).message
 
 
+def test_more_origins_than_a_mark_has_bits():
+    tiles = view("a", 4)[1]
+    loads = "\n".join(
+        f"%x{n}, %tx{n} = load_view_tko weak %av[%i] : {tiles}, tile<i32> -> tile<4xi32>, token"
+        for n in range(70)
+    )
+    for n in 10, 40, 69:
+        fault = reported(KIND, transform, f"{loads}\n%r = absi %x{n} : tile<4xi32>", 3, 4)
+        named = [place.source_line().split(",")[0].strip() for _, place in fault.notes]
+        assert f"%x{n}" in named and (len(named) == 1 or n > 60)
+
+
 def plugin(run, **options):
     family = Family("example")
     fields = [Operand("source", INT_TILE), Operand("pointer", POINTER_TILE), Result("result", INT_TILE)]

@@ -176,6 +176,19 @@ def test_what_passes_does_not_depend_on_undefined_values(kernel, grid, arguments
     np.testing.assert_equal(checked, poisoned)
 
 
+@ct.kernel
+def dot(a, b, c, out):
+    x = ct.load(a, (0,), (8,))  # a
+    y = ct.load(b, (0,), (8,))  # b
+    z = ct.load(c, (0,), (8,))
+    ct.scatter(out, 0, ct.sum(x * y + ct.where(inside(c, 8), z, 0)))  # use
+
+
+def test_every_origin_that_reaches_the_element_is_named():
+    fault = reported("undefined-value", run, dot, 1, ints(5), ints(7), ints(5), zeros(1))
+    assert [line.split()[-1] for line in lines_of(fault)] == ["use", "a", "b"]
+
+
 def load_row(x):
     return ct.load(x, (ct.bid(0), 0), (1, 8))
 

@@ -50,13 +50,13 @@ def accessing(op: Op, run: Run) -> Run:
     )
 
     def checked(context: Context, *operands: Any) -> Any:
-        for mask in masks:
-            forbid(context, mask, "decides a mask")
         for address in addresses:
             if mask_position is None:
                 forbid(context, address, "decides an address")
             elif (marks := where(operands[mask_position], context.shadow(SHADOW, address))) is not None:
                 raise misuse(context, marks, len(shape_of(address)), "decides an address")
+        for mask in masks:
+            forbid(context, mask, "decides a mask")
         with Watcher.of(context).recording() as seen:
             value = run(context, *operands)
         [(access, _, unwritten)] = seen
@@ -102,4 +102,4 @@ def unfilled(context: Context, access: Access) -> Marks:
     else:
         note = "it comes from a lane that this load leaves out"
         hint = "give the load a padding value, or replace the lanes that it masks off with a select"
-    return mark_of(context, Origin(context.op, "undefined-value", note, hint)) * idle
+    return mark_of(context, Origin(context.op.location, "undefined-value", note, hint)) * idle

@@ -48,7 +48,7 @@ def marking_bad_results(op: Op, run: Run) -> Run:
 
 def _hazards(op: Op) -> Iterator[tuple[Test, Origin]]:
     def origin(what: str, note: str, hint: str) -> Origin:
-        return Origin(op, "undefined-behavior", note, hint, f"the result of {what}")
+        return Origin(op.location, "undefined-behavior", note, hint, f"the result of {what}")
 
     signed = op.attributes.get("signedness") == "signed"
     if op.name in ("divi", "remi"):

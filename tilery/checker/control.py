@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tilery.checker.marks import Marks, forbid, joined, marks_of, set_marks, shape_of, spoiling
+from tilery.checker.marks import Marks, along, forbid, joined, marks_of, set_marks, shape_of, spoiling
 from tilery.plugin import Context, Op, Requests, Run, Value
 
 DECISIONS = {
@@ -51,10 +51,10 @@ def combining(op: Op, run: Run) -> Run:
         if marks is None:
             return None
         if op.name == "reduce":
-            return marks.max(axis)
+            return along(marks, axis)
         if op.attributes["reverse"]:
-            return np.flip(np.maximum.accumulate(np.flip(marks, axis), axis), axis)
-        return np.maximum.accumulate(marks, axis)
+            return np.flip(np.bitwise_or.accumulate(np.flip(marks, axis), axis), axis)
+        return np.bitwise_or.accumulate(marks, axis)
 
     def checked(context: Context, operands: Any) -> Requests:
         requests, reply, arisen = run(context, operands), None, None
@@ -69,7 +69,7 @@ def combining(op: Op, run: Run) -> Run:
                 # The body ran with a block for each element.
                 shape = context.batch + request.arguments[0].shape[-request.rank :]
                 lanes = np.broadcast_to(yielded.ravel(), np.prod(shape)).reshape(shape)
-                arisen = joined([arisen, lanes.max(axis, keepdims=op.name == "scan")])
+                arisen = joined([arisen, along(lanes, axis, keepdims=op.name == "scan")])
         marks = [along_axis(each) for each in marks_of(context, tiles)]
         for result, positions in zip(op.results, sources):
             given = joined(marks[position] for position in positions)

@@ -9,6 +9,7 @@ import numpy as np
 
 from tilery.checker.marks import (
     Marks,
+    along,
     by_default,
     joined,
     marks_of,
@@ -76,7 +77,9 @@ def _rearranging(op: Op, run: Run) -> Flow:
     tiles = len(inputs) - len(op.operands.get("indices") or ())  # type: ignore[arg-type]
 
     def flow(context: Context, operands: Sequence[Any], marks: list[Marks]) -> Marks:
-        moved = run(context, *map(or_zeros, marks[:tiles], inputs), *operands[tiles:])
+        filled = list(map(or_zeros, marks[:tiles], inputs))
+        widest = np.result_type(*filled)
+        moved = run(context, *(each.astype(widest, copy=False) for each in filled), *operands[tiles:])
         if tiles == len(inputs):
             return moved
         return pruned(joined([moved, spoiling(inputs[tiles:], marks[tiles:], op.results[0].tile.rank)]))
@@ -91,7 +94,7 @@ def _repacking(op: Op, run: Run) -> Flow:
         source = or_zeros(marks[0], op.inputs()[0])
         if after >= before:
             return source.repeat(after // before, axis=-1)
-        return source.reshape(*source.shape[:-1], after, -1).max(axis=-1)
+        return along(source.reshape(*source.shape[:-1], after, -1), -1)
 
     return flow
 
@@ -102,7 +105,7 @@ def _product(op: Op, run: Run) -> Flow:
 
     def flow(context: Context, operands: Sequence[Any], marks: list[Marks]) -> Marks:
         return joined(
-            each if axis is None or each is None else np.max(each, axis, keepdims=True)
+            each if axis is None else along(each, axis, keepdims=True)
             for each, axis in zip(marks, inner_axes)
         )
 

@@ -11,22 +11,21 @@ import numpy as np
 from tilery.checker.accesses import stored_undefined, unfilled
 from tilery.checker.lanes import block_numbers
 from tilery.checker.marks import (
-    MARK,
     Marks,
     Origin,
     by_default,
     forbid,
-    is_known,
     joined,
+    known_bits,
     mark_of,
     marks_of,
+    of_blocks,
     or_zeros,
     pruned,
     set_marks,
     shape_of,
     spoiling,
     where,
-    worst,
 )
 from tilery.checker.watcher import Seen, Watcher
 from tilery.errors import Error, PluginError
@@ -72,7 +71,7 @@ def _loaded(context: Context, seen: Seen, shape: tuple[int, ...]) -> Marks:
     access, marks = seen.access, seen.unwritten
     if access.found is not None and not access.padded and not access.footprint.is_whole:
         marks = joined([marks, unfilled(context, access)])
-    if access.place.shape != shape and (marks := worst(marks, len(access.place.shape))) is not None:
+    if access.place.shape != shape and (marks := of_blocks(marks, len(access.place.shape))) is not None:
         marks = per_block(marks, len(shape))
     return _among(context, seen, marks, len(shape))
 
@@ -83,8 +82,8 @@ def _ask(context: Context, spec: OpSpec, operands: Sequence[Any], marks: list[Ma
     assert spec.undefined is not None
     present = [operand for operand, field in zip(operands, op.operands.values()) if field is not None]
     values = [item for operand in present for item in (operand if isinstance(operand, tuple) else [operand])]
-    filled = list(map(or_zeros, marks, inputs))
-    results = [np.zeros(batch + shape_of(result), MARK) for result in op.results]
+    filled = [or_zeros(each, value).astype(np.uint64) for each, value in zip(marks, inputs)]
+    results = [np.zeros(batch + shape_of(result), np.uint64) for result in op.results]
     try:
         for block in [()] if spec.batched else np.ndindex(batch):
             own = (
@@ -104,11 +103,13 @@ def _ask(context: Context, spec: OpSpec, operands: Sequence[Any], marks: list[Ma
 
 def _adopted(context: Context, marks: Array) -> Marks:
     """A mark that came from no operand is the op's own."""
-    strange = (marks != 0) & ~is_known(context, marks)
+    strange = marks & ~known_bits(context) != 0
     if not strange.any():
         return pruned(marks)
     note, hint = f"it comes from this `{context.op.name}`", "replace the undefined lanes with a select"
-    return np.where(strange, mark_of(context, Origin(context.op, "undefined-value", note, hint)), marks)
+    return np.where(
+        strange, mark_of(context, Origin(context.op.location, "undefined-value", note, hint)), marks
+    )
 
 
 def _grouped(op: Op, items: Iterator[Any]) -> list[Any]:

@@ -11,39 +11,42 @@ import numpy as np
 
 from tilery.checker.lanes import first_lane, in_tile
 from tilery.errors import FaultKind, KernelFault
-from tilery.ir import Op, TileType, TokenType, Value
+from tilery.ir import Location, TileType, TokenType, Value
 from tilery.plugin import Array, Context, OpSpec, per_block
 
 if TYPE_CHECKING:
     from tilery.runtime.context import BlockContext
 
 SHADOW = "undefined"
-MARK = np.int32
 
 Marks: TypeAlias = Array | None
-"""For each element 0, or the number of its `Origin` in the launch. None if all are defined."""
+"""For each element, a bit for each `Origin` that reaches it. None if all are defined.
 
-OWN_MAKING = 1
-"""What a plugin's `undefined` rule gives for an element that its op leaves undefined. No origin has it."""
+Bit 0 is no origin's, so that a plugin's rule can give 1 for what its own op leaves undefined.
+"""
+
+_LAST_BIT = 63
 
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    op: Op
+    location: Location | None
     kind: FaultKind
     note: str
-    """What happened at `op`."""
+    """What happened there."""
     hint: str
     subject: str = "an undefined value"
 
 
-def mark_of(context: Context, origin: Origin) -> np.int32:
+def mark_of(context: Context, origin: Origin) -> Array:
+    """In the narrowest type that holds it. Past 62 origins in a launch, the rest share a bit."""
     origins = _origins(context)
-    return MARK(origins.setdefault(origin, OWN_MAKING + 1 + len(origins)))
+    mark = origins.setdefault(origin, 1 << min(len(origins) + 1, _LAST_BIT))
+    return np.array(mark, np.min_scalar_type(mark))
 
 
-def is_known(context: Context, marks: Array) -> Array:
-    return (marks > OWN_MAKING) & (marks <= OWN_MAKING + len(_origins(context)))
+def known_bits(context: Context) -> np.uint64:
+    return np.uint64(sum(set(_origins(context).values())))
 
 
 def _origins(context: Context) -> dict[Origin, int]:
@@ -76,29 +79,33 @@ def set_marks(context: Context, result: Value, marks: Marks) -> None:
 
 def joined(marks: Iterable[Marks]) -> Marks:
     present = [each for each in marks if each is not None]
-    return reduce(np.maximum, present) if present else None
+    return reduce(np.bitwise_or, present) if present else None
 
 
 def pruned(marks: Marks) -> Marks:
     return marks if marks is not None and marks.any() else None
 
 
-def where(lanes: Array, marks: Marks | np.int32) -> Marks:
+def where(lanes: Array, marks: Marks) -> Marks:
     return None if marks is None else pruned(marks * lanes)
 
 
 def or_zeros(marks: Marks, value: Value) -> Array:
-    return np.broadcast_to(MARK(0), (1, *shape_of(value))) if marks is None else marks
+    return np.broadcast_to(np.uint8(0), (1, *shape_of(value))) if marks is None else marks
 
 
-def worst(marks: Marks, rank: int) -> Marks:
+def along(marks: Marks, axis: int | tuple[int, ...], keepdims: bool = False) -> Marks:
+    return None if marks is None else np.bitwise_or.reduce(marks, axis, keepdims=keepdims)
+
+
+def of_blocks(marks: Marks, rank: int) -> Marks:
     """One mark for each block, from a tile of `rank` axes."""
-    return None if marks is None else marks.max(axis=tuple(range(-rank, 0)))
+    return along(marks, tuple(range(-rank, 0)))
 
 
 def spoiling(values: Sequence[Value], marks: Sequence[Marks], rank: int) -> Marks:
     """The marks of a tile of `rank` axes that depends on every element of `values`."""
-    found = joined(worst(each, len(shape_of(value))) for value, each in zip(values, marks))
+    found = joined(of_blocks(each, len(shape_of(value))) for value, each in zip(values, marks))
     return None if found is None else per_block(found, rank)
 
 
@@ -114,12 +121,13 @@ def by_default(
 def misuse(context: Context, marks: Array, rank: int, use: str) -> KernelFault:
     """The fault for the first marked element. `use` completes "an undefined value ..."."""
     lane, block = first_lane(marks != 0, rank)
-    origin = list(_origins(context))[marks[lane] - OWN_MAKING - 1]
+    origins = [origin for origin, mark in _origins(context).items() if mark & int(marks[lane])]
+    origin = origins[0]
     return context.fault(
         origin.kind,
         f"{origin.subject} {use}{in_tile(lane, rank)}",
         block,
-        notes=[(origin.note, origin.op.location)],
+        notes=[(each.note, each.location) for each in origins],
         hint=origin.hint,
     )
 

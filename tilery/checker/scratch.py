@@ -34,7 +34,7 @@ class Scratch:
         if unwritten is None:
             return None
         note, hint = "it is read here from an alloca, before it is written", "store to the memory first"
-        return mark_of(context, Origin(context.op, "undefined-value", note, hint)) * unwritten
+        return mark_of(context, Origin(context.op.location, "undefined-value", note, hint)) * unwritten
 
     def _nibbles(self, segment: Segment) -> Array:
         known = self._written.get(segment.pointer >> WINDOW_BITS)
