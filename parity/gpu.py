@@ -29,7 +29,7 @@ __all__ = [
     "find_tool", "read_results", "run_bundle", "toolchain",
 ]  # fmt: skip
 
-ARCHITECTURE = "sm_90"
+ARCHITECTURE = os.environ.get("TILERY_ARCH") or "sm_90"
 CUBIN_CACHE = Path(__file__).resolve().parent.parent / "build" / "cubins"
 COMPILE_SECONDS = 120
 

@@ -13,6 +13,7 @@ import contextlib
 import ctypes
 import hashlib
 import importlib.util
+import io
 import json
 import multiprocessing
 import os
@@ -116,7 +117,7 @@ def _receive(receiver: Connection, seconds: int) -> Any:
 
 
 def _work(bundle: Path, start: int, sender: Connection) -> None:
-    sys.unraisablehook = lambda _: None  # after a fault, CuPy cannot free anything and says so at length
+    sys.stderr = io.StringIO()  # after a fault, CuPy cannot free anything and says so at length
     try:
         import cupy
 

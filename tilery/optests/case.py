@@ -111,6 +111,11 @@ class Case:
         return tuple(map(int, words))
 
 
+def find_cases(path: Path) -> list[Case]:
+    """The case in a file, or all those under a folder."""
+    return [read_case(file) for file in (sorted(path.rglob(f"*{SUFFIX}")) if path.is_dir() else [path])]
+
+
 def read_case(path: Path) -> Case:
     try:
         case = Case(path, path.read_text(encoding="utf-8"))

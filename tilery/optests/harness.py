@@ -62,6 +62,8 @@ class Argument:
     is_buffer: bool = True
     given: Directive | None = None
     want: Directive | None = None
+    shape: tuple[int, ...] = ()
+    """Of the wanted tile, if this argument receives one."""
 
     def fresh(self) -> Array | np.generic:
         cells = to_memory(self.elements, self.element)
@@ -77,7 +79,9 @@ class Argument:
 
 
 class Harness:
-    def __init__(self, case: Case, load_constants: bool = False) -> None:
+    """`as_on_gpu` loads the constants, and drops places in the file so that comments change no byte."""
+
+    def __init__(self, case: Case, as_on_gpu: bool = False) -> None:
         self.case = case
         self._registry = default_registry()
         self._body = text.parse(case.source, str(case.path), self._registry)
@@ -90,7 +94,10 @@ class Harness:
         """Those that the case's author wrote and that are still there."""
         self._check_names()
         self.arguments = [self._parameter(value) for value in self._region.arguments]
-        self._rewrite(load_constants and not case.keeps_constants)
+        self._rewrite(load_constants=as_on_gpu and not case.keeps_constants)
+        if as_on_gpu:
+            for op in (*self._body.ops, *self._region.walk()):
+                op.location = None if op.location == op.position else op.location
 
     def module(self) -> Module:
         return Module(self._body, self._registry)
@@ -156,7 +163,7 @@ class Harness:
         # A pattern that no case is likely to want shows where a block did not get this far.
         unwritten = 0 if tile.element is ir.I1 else 0x5555555555555555 >> (64 - tile.element.bits)
         elements = [unwritten] * (tile.size * math.prod(self.case.grid))
-        self.arguments.append(Argument(tile.element, elements, want=want))
+        self.arguments.append(Argument(tile.element, elements, want=want, shape=tile.shape))
         return self._access("store", value)
 
     def _access(self, kind: str, value: ir.Value) -> list[ir.Op]:

@@ -12,7 +12,7 @@ from tilery import ir
 from tilery.bytecode.format import spell as spell_version
 from tilery.errors import KernelFault
 from tilery.launching import launch, using
-from tilery.optests.case import MARK, Case
+from tilery.optests.case import MARK, Case, Directive
 from tilery.optests.harness import Argument, Harness
 from tilery.optests.values import ANYTHING, matches, spell
 from tilery.plugin import Context, Run, hookimpl
@@ -63,19 +63,18 @@ def run(harness: Harness, module: Module, checked: bool = False) -> Outcome:
     return Outcome(args, printed.getvalue(), fault)
 
 
-def differences(harness: Harness, args: Sequence[Any]) -> Iterator[str]:
-    """Where the arguments after a launch are not as wanted. A buffer with no `want` must be unchanged."""
-    for argument, array in zip(harness.arguments, args):
-        got = argument.elements_in(array)
-        if argument.want is not None:
-            yield from _wrong_elements(argument, got)
-        elif argument.given is not None and got != argument.elements:
-            yield f"{argument.given.place}: %{argument.given.name} was changed, but has no 'want'"
+def differences(argument: Argument, array: Any) -> Iterator[str]:
+    """Where an argument is not as wanted after the launch. A buffer with no `want` must be unchanged."""
+    got = argument.elements_in(array)
+    if argument.want is not None:
+        yield from _wrong_elements(argument.want, argument.element, got)
+    elif argument.given is not None and got != argument.elements:
+        yield f"{argument.given.place}: %{argument.given.name} was changed, but has no 'want'"
 
 
 def executed_ops(case: Case, as_on_gpu: bool = False) -> set[str]:
     """The mnemonics of the case's own ops that a launch is seen to reach."""
-    harness = Harness(case, load_constants=as_on_gpu)
+    harness = Harness(case, as_on_gpu)
     recorder = _Recorder()
     with using(recorder):
         run(harness, harness.module())
@@ -102,7 +101,7 @@ class _Recorder:
 def _routes(case: Case) -> Iterator[tuple[str, Harness, Module, bool]]:
     as_written = Harness(case)
     yield "from text", as_written, as_written.module(), False
-    as_on_gpu = Harness(case, load_constants=True)
+    as_on_gpu = Harness(case, as_on_gpu=True)
     encodings = as_on_gpu.encodings()
     for version in sorted({min(encodings), max(encodings)} if encodings else ()):
         yield f"from bytecode {spell_version(version)}", as_on_gpu, load(encodings[version]), False
@@ -114,16 +113,15 @@ def _judge(harness: Harness, outcome: Outcome, fault: str | None) -> Iterator[st
     if (outcome.fault.kind if outcome.fault else None) != fault:
         yield f"{case.path}: expected {f'the fault {fault}' if fault else 'no fault'}, got {outcome.fault}"
         return
-    # Checked mode may stop a kernel early, and after any fault the arrays are unspecified.
-    if fault == case.fault(checked=False) and outcome.printed != case.printed:
+    stopped_early = fault is not None and not (case.printed and fault == case.fault(checked=False))
+    if not stopped_early and outcome.printed != case.printed:
         yield f"{case.path}: printed {outcome.printed!r}, expected {case.printed!r}"
-    if fault is None:
-        yield from differences(harness, outcome.args)
+    if fault is None:  # after a fault the arrays are unspecified
+        for argument, array in zip(harness.arguments, outcome.args):
+            yield from differences(argument, array)
 
 
-def _wrong_elements(argument: Argument, got: list[int]) -> Iterator[str]:
-    want, element = argument.want, argument.element
-    assert want is not None
+def _wrong_elements(want: Directive, element: ir.NumberType, got: list[int]) -> Iterator[str]:
     words, tolerance = want.words, want.tolerance
     if len(words) != len(got):
         yield f"{want.place}: %{want.name} has {len(got)} elements, but {len(words)} are expected"

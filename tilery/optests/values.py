@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+import operator
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +16,7 @@ from tilery.plugin import Array
 
 ANYTHING = "?"
 _MOST_ELEMENTS = 1 << 20
+_SHORTEST_RUN = 6
 _WORD = re.compile(r"(?P<first>-?\d+)\.\.(?P<last>-?\d+)|(?P<word>[^*]+)(?:\*(?P<count>\d+))?")
 
 
@@ -23,9 +27,9 @@ class Tolerance:
 
 
 def split_words(text: str) -> list[str]:
-    """One word for each element: `7*3` is `7 7 7`, and `1..4` is `1 2 3 4`."""
+    """One word for each element: `7*3` is `7 7 7`, and `1..4` is `1 2 3 4`. Commas are for the eye."""
     words: list[str] = []
-    for item in text.split():
+    for item in text.replace(",", " ").split():
         if not (match := _WORD.fullmatch(item)):
             raise ValueError(f"'{item}' is not a number")
         if match["word"]:
@@ -35,6 +39,20 @@ def split_words(text: str) -> list[str]:
         if len(words) > _MOST_ELEMENTS:
             raise ValueError(f"a list is limited to {_MOST_ELEMENTS} elements")
     return words
+
+
+def join_words(words: list[str]) -> str:
+    """The inverse of `split_words`."""
+    items, start = [], 0
+    while start < len(words):
+        first = words[start]
+        counting = map(str, itertools.count(int(first))) if re.fullmatch(r"0|-?[1-9]\d*", first) else ()
+        same, rising = (_common_length(words[start:], run) for run in (itertools.repeat(first), counting))
+        length = max(same, rising) if max(same, rising) >= _SHORTEST_RUN else 1
+        last = words[start + length - 1]
+        items.append(first if length == 1 else f"{first}*{length}" if last == first else f"{first}..{last}")
+        start += length
+    return " ".join(items)
 
 
 def parse_bits(word: str, element: ir.NumberType) -> int:
@@ -93,6 +111,10 @@ def to_memory(elements: list[int], element: ir.NumberType) -> Array:
 def from_memory(array: Array, element: ir.NumberType) -> list[int]:
     cells: list[int] = array.view(f"u{array.itemsize}").ravel().tolist()
     return [half for cell in cells for half in (cell & 0xF, cell >> 4)] if element.bits == 4 else cells
+
+
+def _common_length(words: list[str], run: Iterable[str]) -> int:
+    return sum(itertools.takewhile(bool, map(operator.eq, words, run)))
 
 
 def _nearest(value: float, element: ir.NumberType) -> int:

@@ -1,0 +1,19 @@
+// fp8 with a power of two for every 32 elements. Each run along K repeats one value.
+//! format: 1
+//! reference: the specification's formula in exact rational arithmetic
+//! no-gpu: block scaling needs sm_100
+entry @scaled_f8E5M2() {
+  %a_runs = constant <f8E5M2: [[[1.5], [-2.0]], [[0.5], [6.0]]]> : tile<2x2x1xf8E5M2>
+  %a_spread = broadcast %a_runs : tile<2x2x1xf8E5M2> -> tile<2x2x32xf8E5M2>
+  %a = reshape %a_spread : tile<2x2x32xf8E5M2> -> tile<2x64xf8E5M2>
+  %b_runs = constant <f8E5M2: [[[1.0, 3.0]], [[-0.5, 4.0]]]> : tile<2x1x2xf8E5M2>
+  %b_spread = broadcast %b_runs : tile<2x1x2xf8E5M2> -> tile<2x32x2xf8E5M2>
+  %b = reshape %b_spread : tile<2x32x2xf8E5M2> -> tile<64x2xf8E5M2>
+  %acc = constant <f32: 1.0> : tile<2x2xf32>
+  %a_scales = constant <f8E8M0FNU: [[1024.0, 2.0], [0.25, 8.0]]> : tile<2x2xf8E8M0FNU>
+  %b_scales = constant <f8E8M0FNU: [[0.125, 1.0], [0.5, 16.0]]> : tile<2x2xf8E8M0FNU>
+  %product = mmaf_scaled %a, %b, %acc, %a_scales, %b_scales
+    : tile<2x64xf8E5M2>, tile<64x2xf8E5M2>, tile<2x2xf32>, tile<2x2xf8E8M0FNU>, tile<2x2xf8E8M0FNU>
+  //! want %product: 6177 139265 -382.5 98317
+  return
+}
