@@ -152,5 +152,5 @@ def format_of(element: ir.ElementType) -> Any:
 def index_of(values: Array, step: int = 1) -> Array:
     """An unsigned index or size, times `step`, as int64."""
     if values.size == 1 and 0 <= (number := values.item()) < 1 << 31:
-        return np.array([number * step])
+        return np.array([number * step], np.int64)
     return np.multiply(numerics.interpret(values, signed=False), step, dtype=np.int64, casting="unsafe")

@@ -181,7 +181,8 @@ def _is_pure(step: Step) -> bool:
 
 def _computation(step: Step) -> Hashable:
     op = step.op
-    computation = (op.name, step.operands, *op.attributes.values(), *(result.type for result in op.results))
+    types = (value.type for value in (*op.inputs(), *op.results))  # views of one tensor share their key
+    computation = (op.name, step.operands, *op.attributes.values(), *types)
     try:
         hash(computation)
     except TypeError:

@@ -90,7 +90,7 @@ def print_tko(op: Op) -> Run:
 def assert_(op: Op) -> Run:
     """Print a line for each false element, and then fault."""
     shape, message = op.operand("condition").tile.shape, op.attributes["message"]
-    place = f"{op.location}: " if op.location else ""
+    place = f"{op.location or '(unknown):0'}: "
 
     def run(context: Context, condition: Array) -> None:
         if condition.all():

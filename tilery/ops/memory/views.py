@@ -74,9 +74,9 @@ class Tiling:
 
     def _gathered(self, axis: int, index: Array) -> Array:
         shape = self.type.tile_shape
-        index = numerics.interpret(index, signed=True).astype(np.int64)
         if axis != self.type.sparse_dim:
-            return per_block(index, len(shape)) + axis_range(shape, axis)
+            return per_block(index_of(index), len(shape)) + axis_range(shape, axis)
+        index = numerics.interpret(index, signed=True).astype(np.int64)
         return index.reshape(index.shape[:-1] + tuple(n if i == axis else 1 for i, n in enumerate(shape)))
 
 
