@@ -87,7 +87,7 @@ class Call:
 
     def __init__(self, encoder, target, types, values, rng):
         self.spec = REGISTRY.opcodes[encoder.opcode]
-        self.types, self.values, self.rng = types, values, rng
+        self.target, self.types, self.values, self.rng = target, types, values, rng
         self.arguments, self.results, self.expected = {}, [], {}
         operands = list(self.spec.operands)
         attributes = {field.name.rstrip("_"): field for field in self.spec.attributes}
@@ -129,7 +129,8 @@ class Call:
             annotation = typing.get_args(annotation)[0]
         if isinstance(field.kind, Enum):
             assert len(field.kind.cases) == len(annotation)
-            index = self.rng.randrange(len(annotation)) if exists else field.kind.cases.index(field.default)
+            cases = [case for case in field.kind.cases if case != "nearest_away" or self.target >= (13, 4)]
+            index = field.kind.cases.index(self.rng.choice(cases) if exists else field.default)
             theirs, ours = list(annotation)[index], field.kind.cases[index]
             assert theirs.name.lower() == ABBREVIATIONS.get(ours, ours)
             return theirs, ours

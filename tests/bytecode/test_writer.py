@@ -85,6 +85,7 @@ TOO_NEW = {
     "f4E2M1FN": (3, entry("%c = constant <f4E2M1FN: 1.0> : tile<2xf4E2M1FN>")),
     "a private or constant global": (3, "global constant @g <i32: 0> : tile<1xi32>"),
     "the hint key 'default'": (3, entry("", hints="optimization_hints=<default = {occupancy = 2}>")),
+    "'nearest_away'": (4, entry("%r = ftof %f rounding<nearest_away> : tile<f32> -> tile<tf32>")),
     "multicast>>": (5, entry("", "%p: tile<ptr<f32, #cuda_tile.ptr_attr<multicast>>>")),
 }
 

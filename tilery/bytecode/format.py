@@ -83,6 +83,7 @@ class AttributeTag(IntEnum):
     BOUNDED = 12
 
 
+ENUM_CASE_SINCE: dict[tuple[str, str], Version] = {("rounding", "nearest_away"): (13, 4)}
 HINT_SINCE: dict[str, Version] = {"default": (13, 3), "num_worker_warps_per_cta": (13, 3)}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tilery import ir
 from tilery.bytecode import elements
-from tilery.bytecode.format import HINT_SINCE, AttributeTag
+from tilery.bytecode.format import ENUM_CASE_SINCE, HINT_SINCE, AttributeTag
 from tilery.bytecode.writer.buffer import Buffer, Inexpressible, Strings, Table, require
 from tilery.bytecode.writer.types import Types
 from tilery.plugin import Enum, Kind
@@ -26,6 +26,8 @@ class Attributes:
         """An op's attribute. A constant has the type of the op's first result, if there is one."""
         match kind:
             case Enum():
+                since = ENUM_CASE_SINCE.get((kind.name, value), FIRST_VERSION)
+                require(since, self._version, f"the {kind.name} '{value}'")
                 out.varints(kind.cases.index(value))
             case Kind.DENSE:
                 self.dense(out, value, typed=not has_result)
