@@ -39,11 +39,9 @@ class Recorder:
         return next((reason for pattern, reason in self._exclusions if pattern.fullmatch(test)), None)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if self._job or not report.nodeid.endswith(".py"):
-            if report.failed:
-                self._write(report.nodeid, "failed", detail=_failure(report))
-        elif report.passed:
-            self._write(report.nodeid, "collected")  # Supersedes an earlier run's failure.
+        if report.passed:
+            if report.nodeid.endswith(".py"):
+                self._write(report.nodeid, "collected")  # Supersedes an earlier run's failure.
         elif reason := self._exclusion(report.nodeid):
             self._write(report.nodeid, "excluded", detail=reason)
         else:

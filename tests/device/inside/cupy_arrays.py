@@ -45,6 +45,7 @@ def test_crossing_copies_and_staying_does_not():
         lambda xp, x: x.sum(),
         lambda xp, x: x[0, 1],
         lambda xp, x: x.mean(),
+        lambda xp, x: xp.allclose(x, x),
         lambda xp, x: x.argmax(),
         lambda xp, x: x.T @ x,
         lambda xp, x: x[x > 2],

@@ -68,6 +68,13 @@ def test_seeds(seed):
     assert draw(1) == draw(1) != draw(2)
 
 
+def test_forking_the_generator():
+    torch.manual_seed(0)
+    with torch.random.fork_rng(devices=[0]):
+        forked = zeros().uniform_()
+    assert torch.equal(zeros().uniform_(), forked)
+
+
 def test_generators():
     first, second = (torch.Generator(device="cuda").manual_seed(3) for _ in range(2))
     assert first.device.type == "cuda" and isinstance(first, torch.Generator)

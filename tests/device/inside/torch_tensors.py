@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils.checkpoint import checkpoint
 
 CUDA = torch.device("cuda", 0)
 
@@ -90,8 +91,9 @@ def test_on_the_device(make, run):
         lambda: torch.nn.Linear(2, 2).cuda().cpu().weight,
     ],
 )
-def test_on_the_host(make):
-    tensor = make()
+@pytest.mark.parametrize("run", [lambda function: function(), in_a_thread, in_backward])
+def test_on_the_host(make, run):
+    tensor = run(make)
     assert (tensor.device.type, tensor.is_cuda, tensor.is_cpu) == ("cpu", False, True)
 
 
@@ -180,6 +182,12 @@ def test_training(options):
         losses.append(loss.item())
     assert losses[2] < losses[0]
     assert all(p.is_cuda and p.grad.is_cuda for p in model.parameters())
+
+
+def test_recomputing_in_backward_repeats_the_forward_pass():
+    x = torch.ones(2, 2, device="cuda", dtype=torch.half, requires_grad=True)
+    checkpoint(lambda x: (x @ x).float().log(), x, use_reentrant=False).sum().backward()
+    assert x.grad.tolist() == [[2, 2], [2, 2]]
 
 
 def test_autocast():

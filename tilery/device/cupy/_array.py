@@ -14,6 +14,7 @@ from tilery.device import interfaces
 from . import cuda
 
 _PRODUCTS: tuple[object, ...] = (np.matmul, np.dot, np.tensordot, np.einsum)
+_GIVE_PYTHON_SCALARS: tuple[object, ...] = (np.allclose, np.array_equal, np.array_equiv, np.count_nonzero)
 
 
 def on_device(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -36,6 +37,8 @@ def _call(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> An
             result = function(*widened).astype(np.float16)
         else:
             result = function(*operands, **options)
+    if function in _GIVE_PYTHON_SCALARS:
+        result = np.asarray(result)
     out = kwargs.get("out")
     out = out[0] if isinstance(out, tuple) and len(out) == 1 else out
     return out if isinstance(out, ndarray) else _wrapped(result)

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from tilery.device.torch import placement
+from tilery.device.torch import patching
 from tilery.device.torch.precision import HALVES
 
 
@@ -49,6 +49,6 @@ def install() -> None:
     torch.amp.GradScaler.__init__ = scaler
     torch.amp.custom_fwd = for_cpu(torch.amp.custom_fwd)
     torch.amp.custom_bwd = for_cpu(torch.amp.custom_bwd)
-    placement.tell_program(torch, "get_autocast_gpu_dtype", lambda: autocast_dtype("cpu"))
+    patching.tell_program(torch, "get_autocast_gpu_dtype", lambda: autocast_dtype("cpu"))
     for name in ("is_autocast_enabled", "get_autocast_dtype"):
-        placement.tell_program(torch, name, _ask_about_cpu(getattr(torch, name)))
+        patching.tell_program(torch, name, _ask_about_cpu(getattr(torch, name)))

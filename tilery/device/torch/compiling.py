@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from tilery.device.torch import placement
+from tilery.device.torch import patching
 
 
 def _compile(model: Any = None, **options: Any) -> Any:
@@ -26,8 +26,8 @@ def _scripter(script: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def install() -> None:
-    placement.tell_program(torch, "compile", _compile)
-    placement.tell_program(torch.compiler, "compile", _compile)
-    placement.tell_program(torch.nn.Module, "compile", lambda module, *args, **kwargs: None)
+    patching.tell_program(torch, "compile", _compile)
+    patching.tell_program(torch.compiler, "compile", _compile)
+    patching.tell_program(torch.nn.Module, "compile", lambda module, *args, **kwargs: None)
     if hasattr(torch.jit, "script"):
-        placement.tell_program(torch.jit, "script", _scripter(torch.jit.script))
+        patching.tell_program(torch.jit, "script", _scripter(torch.jit.script))

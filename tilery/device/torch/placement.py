@@ -7,9 +7,7 @@ our sight, such as a gradient, has none. It is reported as being on the device, 
 from __future__ import annotations
 
 import enum
-import sys
-from collections.abc import Callable, Iterable
-from functools import wraps
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -88,22 +86,3 @@ def side_named(device: Any) -> Side | None:
         return None
     card.require_ordinal(device)
     return Side.DEVICE
-
-
-def called_by_program() -> bool:
-    """Whether the caller of the function that asks is neither torch nor tilery."""
-    module = sys._getframe(1).f_back
-    name = str(module.f_globals.get("__name__")) if module else ""
-    # Printing is the one place where torch should repeat what we tell the program.
-    return name.partition(".")[0] not in ("torch", "tilery") or name == "torch._tensor_str"
-
-
-def tell_program(owner: Any, name: str, answer: Callable[..., Any]) -> None:
-    """Replace the function `owner.name` for the program, but not for torch."""
-    truth = getattr(owner, name)
-
-    @wraps(truth)
-    def either(*args: Any, **kwargs: Any) -> Any:
-        return (answer if called_by_program() else truth)(*args, **kwargs)
-
-    setattr(owner, name, either)

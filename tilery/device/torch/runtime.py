@@ -6,13 +6,12 @@ import collections
 import contextlib
 import types
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import torch
 
 from tilery.device import card, streams
-from tilery.device.torch import placement
+from tilery.device.torch import patching, placement
 from tilery.device.torch.placement import CUDA
 
 
@@ -164,31 +163,21 @@ class _VersionWithCuda(types.ModuleType):
 
     @property
     def cuda(self) -> str | None:
-        return "{}.{}".format(*card.CUDA_VERSION) if placement.called_by_program() else None
-
-
-def _like(original: Any, replacement: Any) -> Any:
-    """torch's compiler, which optimizers import, refuses one function under two names."""
-    if isinstance(replacement, type):
-        return replacement
-    return wraps(original)(lambda *args, **kwargs: replacement(*args, **kwargs))
+        return "{}.{}".format(*card.CUDA_VERSION) if patching.called_by_program() else None
 
 
 def install() -> None:
     accelerator = getattr(torch, "accelerator", None)
-    for name in _REPLACEMENTS.keys() & vars(torch.cuda):
-        replacement = _like(getattr(torch.cuda, name), _REPLACEMENTS[name])
-        for module in (torch.cuda, torch.cuda.memory, torch.cuda.streams):
-            if name in vars(module):
-                setattr(module, name, replacement)
+    for name, replacement in _REPLACEMENTS.items():
+        patching.replace(name, replacement, torch.cuda, torch.cuda.memory, torch.cuda.streams)
     for name, answer in _PRESENCE.items():
-        placement.tell_program(torch.cuda, name, _constant(answer))
+        patching.tell_program(torch.cuda, name, _constant(answer))
     if accelerator:
         answers = {name: _constant(answer) for name, answer in _PRESENCE.items()}
         answers |= _REPLACEMENTS | {"current_accelerator": _constant(torch.device("cuda"))}
         # Its get_device_capability is another function by the same name.
         for name in (answers.keys() & vars(accelerator)) - {"get_device_capability"}:
-            placement.tell_program(accelerator, name, answers[name])
+            patching.tell_program(accelerator, name, answers[name])
     for name in ("mark", "range_end", "range_pop", "range_push", "range_start"):
         setattr(torch.cuda.nvtx, name, _constant(0))
     for name in ("start", "stop"):

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from tilery.device.torch import placement
+from tilery.device.torch import patching, placement
 
 _CpuGenerator = torch.Generator
 
@@ -24,7 +24,7 @@ class Generator(_CpuGenerator, metaclass=_AnyGenerator):  # type: ignore[misc,va
 
     @property
     def device(self) -> Any:
-        return placement.CUDA if placement.called_by_program() else placement.CPU
+        return placement.CUDA if patching.called_by_program() else placement.CPU
 
 
 def install() -> None:
@@ -50,8 +50,7 @@ def install() -> None:
         "set_rng_state": set_rng_state,
         "set_rng_state_all": lambda new_states: set_rng_state(*new_states),
     }
-    for module in (torch.cuda, torch.cuda.random):
-        for name, replacement in replacements.items():
-            placement.tell_program(module, name, replacement)
+    for name, replacement in replacements.items():
+        patching.replace(name, replacement, torch.cuda, torch.cuda.random)
     torch.cuda.default_generators = (generator,)
     torch.Generator = Generator

@@ -1,12 +1,13 @@
 """Making, moving and asking about tensors.
 
-A torch function mode does the work. A mode is off in new threads, in `backward` and in custom ops, so each
-function that takes a device is also wrapped to switch it on.
+A torch function mode does the work. We carry it into new threads and `backward`. It is still off in custom
+ops and older threads, so each function that takes a device is also wrapped to switch it on.
 """
 
 from __future__ import annotations
 
 import contextlib
+import threading
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -16,7 +17,7 @@ from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
 from torch.utils._device import DeviceContext, _device_constructors
 
 from tilery.device import interfaces
-from tilery.device.torch import placement, precision
+from tilery.device.torch import patching, placement, precision
 from tilery.device.torch.placement import CPU, CUDA, CUDA_IN_DISGUISE, Side
 
 _Base = torch._C.TensorBase
@@ -165,6 +166,11 @@ def _wrap(owner: Any, name: str) -> Callable[..., Any]:
     return wrapper
 
 
+def _carry_mode(owner: Any, name: str) -> None:
+    if original := getattr(owner, name, None):
+        setattr(owner, name, wraps(original)(lambda *args, **kwargs: _call_in_mode(original, args, kwargs)))
+
+
 def _on_device(tensor: Any) -> bool:
     return _truth(_Base.is_cpu.__get__, tensor) and placement.side_of(tensor) is not Side.HOST
 
@@ -180,7 +186,7 @@ def _query(truth: Callable[[Any], Any], for_program: object, for_torch: object) 
     def query(tensor: Any) -> Any:
         if not _on_device(tensor):
             return _truth(truth, tensor)
-        return for_program if placement.called_by_program() else for_torch
+        return for_program if patching.called_by_program() else for_torch
 
     return query
 
@@ -210,7 +216,7 @@ def _follow_default_device() -> None:
         device = default_device()
         return CUDA if device is CUDA_IN_DISGUISE else device
 
-    placement.tell_program(torch, "get_default_device", told)
+    patching.tell_program(torch, "get_default_device", told)
 
 
 def _mark_converted(owner: Any, name: str) -> None:
@@ -256,4 +262,6 @@ def install() -> None:
     torch.Tensor.get_device = _query(_Base.get_device, 0, -1)
     torch.Tensor.__cuda_array_interface__ = property(_cuda_array_interface)
     _keep_sides_in_files()
+    _carry_mode(threading.Thread, "_bootstrap_inner")
+    _carry_mode(torch.autograd, "_engine_run_backward")
     _MODE.__enter__()
