@@ -1,6 +1,7 @@
 """Runs the cuTile op tests of a checkout of github.com/NVIDIA/TileGym, with their reference checks.
 
-Needs torch. Tests with an array of more than 4M elements are excluded.
+Needs torch, and the transformers that its requirements.txt names.
+Tests with an array of more than 4M elements are excluded.
 """
 
 import sys

@@ -41,14 +41,14 @@ def call(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 
 
 def _correctly_rounded(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-    (x,) = (*args, *kwargs.values())
+    x = args[0] if args else kwargs["input"]
     if torch.result_type(x, 1.0) != torch.float32:
         return func(x)
     return func(x.float().double()).float()
 
 
 def _absolute(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-    (x,) = (*args, *kwargs.values())
+    x = args[0] if args else kwargs["input"]
     return x.clone() if x.dtype == torch.bool else func(x)  # The CPU has no kernel for bool.
 
 
