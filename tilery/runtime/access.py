@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tilery.ir import I1, ElementType, PointerType
-from tilery.plugin import Array, Change, numerics
+from tilery.plugin import Array, Change
 from tilery.runtime.footprint import Cells, Footprint, Piece, cell_dtype
 from tilery.runtime.memory import Memory
 
@@ -87,4 +87,4 @@ def _from_cells(memory: Memory, cells: Array, element: ElementType) -> Array:
 
 
 def _differ(before: Array, after: Array) -> bool:
-    return bool((numerics.bits_of(before) != numerics.bits_of(after)).any())
+    return before.tobytes() != after.tobytes()

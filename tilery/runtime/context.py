@@ -90,14 +90,16 @@ class BlockContext:
     ) -> Array | None:
         footprint = self._locate("atomic on", spread(place.lanes(), self.batch))
         self._check_writable(footprint, place)
-        operands = [np.broadcast_to(operand, footprint.shape) for operand in operands]
+        operands = [_fitted(operand, footprint.shape) for operand in operands]
         found = access.update(
             self.launch.memory, footprint, place.element, change, operands, self.launch.plan.polls
         )
         if self.seen is not None:
             self.seen += access.sightings(footprint, place.element)
         old = None
-        if len(found) == len(footprint.pieces):
+        if found and footprint.is_whole:
+            old = found[0].reshape(footprint.shape)
+        elif len(found) == len(footprint.pieces):
             old = np.full(footprint.shape, self.undefined(place.element))
             for piece, values in zip(footprint.pieces, found):
                 old[piece.target] = values.reshape(footprint.shape) if piece.target is ... else values
@@ -217,6 +219,10 @@ class BlockContext:
     def _tell(self, event: Access) -> None:
         for observer in self.launch.observers:
             observer.access(self, event)
+
+
+def _fitted(tile: Array, shape: tuple[int, ...]) -> Array:
+    return tile.reshape(shape) if tile.size == math.prod(shape) else np.broadcast_to(tile, shape)
 
 
 def _any_per_block(lanes: Array, rank: int) -> Array:

@@ -30,16 +30,35 @@ def locate(memory: Memory, place: Place) -> Footprint:
     box: Box | None
     if isinstance(place, Box):
         box = place
+    elif isinstance(place.pointers, Ramp):
+        box = as_box(place, place.pointers)
     else:
-        box = as_box(place, place.pointers) if isinstance(place.pointers, Ramp) else None
+        return _locate_one(memory, place) or locate_lanes(memory, place)
     return (box and locate_box(memory, box)) or locate_lanes(memory, place.lanes())
 
 
 def spread(place: Place, batch: tuple[int, ...]) -> Place:
     """The same place with an entry for each block of `batch`."""
+    if batch == (1, 1, 1):
+        return place
     if isinstance(place, Box):
         return replace(place, base=np.broadcast_to(place.base, batch))
     return replace(place, pointers=np.broadcast_to(place.lanes().pointers, batch + place.shape))
+
+
+def _locate_one(memory: Memory, place: Lanes) -> Footprint | None:
+    """The quick way for one scalar that is in bounds, such as a lock."""
+    if place.shape or place.pointers.size > 1 or place.offsets is not None or place.element.bits < 8:
+        return None
+    pointer, mask = place.pointers.item(), place.mask
+    segment = memory.segments.get(pointer >> WINDOW_BITS)
+    if segment is None or segment.slots or not (mask is None or (mask.size == 1 and mask.item())):
+        return None
+    cells, origin = segment.cells(cell_dtype(place.element))
+    index, misaligned = divmod(pointer - origin, cells.itemsize)
+    if misaligned or not 0 <= index < len(cells):
+        return None
+    return Footprint((1,), [Cells(segment, ..., np.array([index]))])
 
 
 def locate_lanes(memory: Memory, place: Lanes, may_rehome: bool = True) -> Footprint:

@@ -23,15 +23,16 @@ def in_sequence(
 
     `running` gives all partial results of folding `combine` over an array, if there is a quick way.
     """
+    if len(indices) == 1 or (indices[1:] > indices[:-1]).all():
+        found = cells[indices]
+        cells[indices] = combine(found, *operands)
+        return found
     found = np.empty(len(indices), cells.dtype)
 
-    def take_turns(lanes: Array | slice) -> None:
+    def take_turns(lanes: Array) -> None:
         found[lanes] = old = cells[indices[lanes]]
         cells[indices[lanes]] = combine(old, *(operand[lanes] for operand in operands))
 
-    if len(indices) == 1 or (indices[1:] > indices[:-1]).all():
-        take_turns(slice(None))
-        return found
     queue = np.argsort(indices, kind="stable")
     heads = np.flatnonzero(np.diff(indices[queue], prepend=-1))
     ends = np.append(heads[1:], len(queue))
