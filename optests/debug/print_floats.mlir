@@ -1,6 +1,6 @@
 // Floats of every width, and the values that are not numbers.
 //! format: 1
-//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @print_floats() {
   %half = constant <f16: [0.1, 65504.0]> : tile<2xf16>
   %brain = constant <bf16: [0.1, -3.0e38]> : tile<2xbf16>
