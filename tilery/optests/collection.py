@@ -78,7 +78,9 @@ class CoverageTest(OpTest):
 
     def problems(self) -> list[str]:
         missing = {op for op, family in default_registry().family_of.items() if family == self.family}
-        for path in self.path.glob(f"*{SUFFIX}"):
+        for path in sorted(self.path.glob(f"*{SUFFIX}")):
+            if not missing:
+                break
             with contextlib.suppress(Error):  # the case's own test reports that
                 missing -= executed_ops(read_case(path))
         return [f"no case in {self.path} executes '{op}'" for op in sorted(missing)]

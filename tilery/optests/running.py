@@ -15,7 +15,7 @@ from tilery.launching import launch, using
 from tilery.optests.case import MARK, Case, Directive
 from tilery.optests.harness import Argument, Harness
 from tilery.optests.values import ANYTHING, matches, spell
-from tilery.plugin import Context, Run, hookimpl
+from tilery.plugin import Context, Effects, Run, hookimpl
 from tilery.program import Module, load
 
 _MOST_SHOWN = 4
@@ -86,6 +86,11 @@ def executed_ops(case: Case, as_on_gpu: bool = False) -> set[str]:
 class _Recorder:
     def __init__(self) -> None:
         self.reached: set[ir.Op] = set()
+
+    @hookimpl
+    def tilery_effects(self) -> Effects:
+        """Without an effect, an op would be hoisted out of a branch that nothing takes."""
+        return Effects.SERIAL
 
     @hookimpl(wrapper=True)
     def tilery_execute(self, op: ir.Op) -> Generator[None, Run, Run]:
