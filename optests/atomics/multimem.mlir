@@ -1,7 +1,7 @@
 // Every multimem reduction, each into a row of its own.
 //! format: 1
 //! reference: worked out for a group of one device
-//! no-gpu: a multicast pointer needs several GPUs
+//! no-gpu: multicast pointers need sm_100
 !tensor = tensor_view<32xi32, strides=[1], #cuda_tile.ptr_attr<multicast>>
 !view = partition_view<tile=(4), !tensor>
 

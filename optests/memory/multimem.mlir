@@ -1,7 +1,7 @@
 // A multimem load and store.
 //! format: 1
 //! reference: worked out for a group of one device, where a reduction over the group is the value itself
-//! no-gpu: a multicast pointer needs several GPUs
+//! no-gpu: multicast pointers need sm_100
 !tensor = tensor_view<8xf32, strides=[1], #cuda_tile.ptr_attr<multicast>>
 !view = partition_view<tile=(4), !tensor>
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -91,7 +90,15 @@ class CaseFile(pytest.File):
         yield CaseTest.from_parent(self, name=self.path.stem)
 
 
-class FamilyFolder(pytest.Dir):
-    def collect(self) -> Iterator[Any]:
-        yield from super().collect()
+class FamilyFolder(pytest.Directory):
+    """Collects as any folder does, and adds the test of coverage."""
+
+    def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
+        for path in sorted(self.path.iterdir()):
+            if self.ihook.pytest_ignore_collect(collection_path=path, config=self.config):
+                continue
+            if path.is_dir():
+                yield self.ihook.pytest_collect_directory(path=path, parent=self)
+            else:
+                yield from self.ihook.pytest_collect_file(file_path=path, parent=self)
         yield CoverageTest.from_parent(self, name="every_op_is_executed")
