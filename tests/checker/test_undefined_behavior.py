@@ -181,3 +181,13 @@ def fold_by_division(x, out):
 def test_division_by_zero_inside_a_reduction_spoils_its_own_row():
     run(fold_by_division, 1, ints(1, 2), zeros(1))
     assert "index [1]" in reported(KIND, run, fold_by_division, 1, ints(1, 2), zeros(2)).message
+
+
+@pytest.mark.parametrize("first, end, step", [(122, 127, 5), (0, 127, 1), (127, 127, 5), (-128, 100, 127)])
+def test_a_counter_that_overflows_on_its_last_step(first, end, step):
+    program = (
+        "%a: tile<i8>, %b: tile<i8>, %c: tile<i8>",
+        "for %i in (%a to %b, step %c) : tile<i8> { continue }",
+    )
+    run_text(*program, first, end, step)
+    assert "counter" in reported(KIND, run_text, *program, 120, 127, 5).message

@@ -53,7 +53,7 @@ def _checked(op: Op, spec: OpSpec, run: Run) -> Run:
     if op.name in accesses.POINTER_OPERAND:
         return accesses.accessing(op, run)
     if op.name in control.DECISIONS:
-        return control.deciding(op, run)
+        return control.deciding(op, promises.counting(op, run) if op.name == "for" else run)
     if op.regions:
         return control.combining(op, run) if spec.pure_regions else run
     run = arithmetic.marking_bad_results(op, flow.propagating(op, spec, run))

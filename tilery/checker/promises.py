@@ -1,4 +1,4 @@
-"""Undefined behavior that is reported on the spot: a false `assume`, and a slice that does not exist."""
+"""Undefined behavior that is reported on the spot: a false `assume`, a bad slice, a counter that wraps."""
 
 from __future__ import annotations
 
@@ -108,6 +108,24 @@ def slicing(op: Op, run: Run) -> Run:
                     outside,
                     hint="the index counts slices, not elements",
                 )
+        return run(context, *operands)
+
+    return checked
+
+
+def counting(op: Op, run: Run) -> Run:
+    """For `for`. On the card, a counter that steps past the end of its type wraps around and runs on."""
+    counter, signed = op.operand("step").tile, not op.attributes["unsignedCmp"]
+    greatest = numerics.integer_range(counter.dtype, signed)[1]
+
+    def checked(context: Context, *operands: Any) -> Any:
+        first, end, step = (numerics.interpret(bound, signed) for bound in operands[:3])
+        if int(end.max()) - 1 + int(step.max()) > greatest:
+            first, end, step = (bound.astype(object) for bound in (first, end, step))
+            beyond = end + (first - end) % np.maximum(step, 1)
+            if (wraps := (first < end) & (beyond > greatest)).any():
+                message = f"the counter of this loop overflows {counter.element} on its last step"
+                raise context.fault("undefined-behavior", message, wraps, hint="count in a wider type")
         return run(context, *operands)
 
     return checked
