@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, cast
 
 import numpy as np
@@ -168,26 +169,34 @@ class Harness:
 
     def _access(self, kind: str, value: ir.Value) -> list[ir.Op]:
         """The ops that move `value` through a new parameter."""
-        tile = value.tile
-        packed = tile.element.bits == 4
-        cell, count = (ir.I8, tile.size // 2) if packed else (tile.element, tile.size)
-        body = (_FIRST_CELL[kind] + _POINTERS + _ACCESS[kind]).format(
-            tile=tile,
-            flat=ir.TileType((tile.size,), tile.element),
-            cell=cell,
-            count=count,
-            cells=ir.TileType((count,), cell),
-            pointers=ir.TileType((count,), ir.PointerType(cell)),
-            pack="pack" if packed else "reshape",
-            unpack="unpack" if packed else "reshape",
-        )
-        source = f"entry @{kind}(%buffer: tile<ptr<{cell}>>, %tile: {tile}) {{ {body} return }}"
-        region = text.parse(source, "<harness>", self._registry).ops[0].regions[0]
-        buffer, stand_in = region.arguments
-        self._region.arguments += (buffer,)
-        for op in region.ops:
-            op.operands = {name: value if old is stand_in else old for name, old in op.operands.items()}
-        return region.ops[:-1]
+        template = _template(kind, value.tile)
+        buffer, stand_in = template.arguments
+        copies: dict[Any, Any] = {None: None, buffer: replace(buffer), stand_in: value}
+        self._region.arguments += (copies[buffer],)
+        ops = []
+        for op in template.ops[:-1]:
+            copies.update((result, replace(result)) for result in op.results)
+            operands = {name: copies[operand] for name, operand in op.operands.items()}
+            ops.append(replace(op, operands=operands, results=tuple(copies[result] for result in op.results)))
+        return ops
+
+
+@cache
+def _template(kind: str, tile: ir.TileType) -> ir.Region:
+    packed = tile.element.bits == 4
+    cell, count = (ir.I8, tile.size // 2) if packed else (tile.element, tile.size)
+    body = (_FIRST_CELL[kind] + _POINTERS + _ACCESS[kind]).format(
+        tile=tile,
+        flat=ir.TileType((tile.size,), tile.element),
+        cell=cell,
+        count=count,
+        cells=ir.TileType((count,), cell),
+        pointers=ir.TileType((count,), ir.PointerType(cell)),
+        pack="pack" if packed else "reshape",
+        unpack="unpack" if packed else "reshape",
+    )
+    source = f"entry @{kind}(%buffer: tile<ptr<{cell}>>, %tile: {tile}) {{ {body} return }}"
+    return text.parse(source, "<harness>", default_registry()).ops[0].regions[0]
 
 
 def _fills_bytes(tile: ir.TileType) -> bool:
