@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import gpu
-from random_kernels import RandomKernel
+from random_kernels import Argument, RandomKernel, digest
 
+UNSIGNED_LOOP = "an optimized `for unsigned` with few trips runs on past its bound"
+REVERSE_SCAN = "a reverse scan of several rows carries one row's partial result into its neighbour"
 
-@dataclass(frozen=True)
-class Defect:
-    summary: str
-    explains: Callable[[RandomKernel, int, gpu.Outcome], bool]
-    """Given a kernel, its optimization level and what the card did."""
+# Most reverse scans are right, so only kernels that have been diagnosed are excused, and only while tilery
+# gives the right result: NumPy's for the buffer in question, and the card's for all others.
+_MISCOMPILED_SCANS = {
+    # Seed 731, an argmax along the last axis of 2x2x4: element [0, 1, 0] fits a carry from row [0, 0].
+    "d937d695": "144210245c70",
+    # Seed 1696, a sum along the first axis of 16x4: rows 0 to 7 of columns 1 and 3 are off by just what
+    # results from adding rows 8 to 15 of columns 0 and 2 in place of their own.
+    "dd4c7f79": "b0b291857f6c",
+}
 
 
 def may_hang_if_optimized(kernel: RandomKernel) -> bool:
@@ -25,15 +30,11 @@ def may_hang_if_optimized(kernel: RandomKernel) -> bool:
     return "for unsigned" in kernel.text
 
 
-DEFECTS = (
-    Defect(
-        "an optimized `for unsigned` with few trips runs on past its bound",
-        lambda kernel, level, outcome: (
-            level > 0 and may_hang_if_optimized(kernel) and "no answer" in (outcome.error or "")
-        ),
-    ),
-)
-
-
-def cause(kernel: RandomKernel, optimization: int, outcome: gpu.Outcome) -> Defect | None:
-    return next((defect for defect in DEFECTS if defect.explains(kernel, optimization, outcome)), None)
+def cause(
+    kernel: RandomKernel, level: int, outcome: gpu.Outcome, on_tilery: Sequence[Argument]
+) -> str | None:
+    """The defect that explains a disagreement at an optimization level, if one does."""
+    if outcome.error:
+        hangs = level > 0 and may_hang_if_optimized(kernel) and "no answer" in outcome.error
+        return UNSIGNED_LOOP if hangs else None
+    return REVERSE_SCAN if _MISCOMPILED_SCANS.get(kernel.fingerprint) == digest(on_tilery) else None

@@ -63,10 +63,10 @@ def arguments_after(kernel: RandomKernel, outcome: gpu.Outcome) -> list[Argument
     return outcome.args(gpu.Job(outcome.name, b"", kernel.name, kernel.grid, kernel.arguments))
 
 
-def disagreement(kernel: RandomKernel, outcome: gpu.Outcome) -> str | None:
+def disagreement(kernel: RandomKernel, args: list[Argument], outcome: gpu.Outcome) -> str | None:
+    """Run the kernel on `args`, and say how the card's outcome differs."""
     if outcome.error:
         return f"on the GPU: {outcome.error}"
-    args = kernel.fresh_arguments()
     try:
         tilery.launch(module_text([kernel]), kernel.grid, args)
     except tilery.Error as error:
@@ -84,20 +84,21 @@ def compare(results: gpu.Results, options: argparse.Namespace) -> bool:
     agreeing: dict[int, str] = {}
     levels: dict[int, int] = {}
     ran, unexplained = set(), 0
-    known: defaultdict[compiler_defects.Defect, list[str]] = defaultdict(list)
+    known: defaultdict[str, list[str]] = defaultdict(list)
     for name, outcome in results.outcomes.items():
         seed, kernel, level = parse_job_name(name)
         ran.add(seed)
-        if (problem := disagreement(kernel, outcome)) is None:
+        args = kernel.fresh_arguments()
+        if (problem := disagreement(kernel, args, outcome)) is None:
             agreeing[seed] = f"{kernel.fingerprint} {digest(arguments_after(kernel, outcome))}"
             levels[seed] = max(level, levels.get(seed, 0))
-        elif defect := compiler_defects.cause(kernel, level, outcome):
+        elif defect := compiler_defects.cause(kernel, level, outcome, args):
             known[defect].append(f"seed {seed} at -O{level}: {problem}")
         else:
             unexplained += 1
             print(f"FAILED seed {seed} at -O{level}: {problem}", flush=True)
     for defect, lines in known.items():
-        print(f"known: {defect.summary}", *lines, sep="\n    ")
+        print(f"known: {defect}", *lines, sep="\n    ")
     for name, message in results.refused.items():
         print(f"not run: seed {name.partition(':')[0]}: {message.splitlines()[0]}")
     by_level = sorted(Counter(levels.values()).items(), reverse=True)

@@ -87,6 +87,17 @@ def test_a_known_defect_is_listed_and_excuses_only_its_own_symptom(compare):
     assert compare(outcome(seed, stable=False))[0] == 1
 
 
+@pytest.mark.parametrize("seed", [731, 1696])
+def test_a_miscompiled_scan_is_excused_only_while_tilery_is_right(compare, monkeypatch, seed):
+    wrong = outcome(seed)
+    wrong["buffers"][-1] = bytes(len(wrong["buffers"][-1]))
+    status, printed = compare(wrong)
+    assert status == 0
+    assert "known: a reverse scan" in printed
+    monkeypatch.setattr(tilery, "launch", lambda *args: None)
+    assert compare(wrong)[0] == 1
+
+
 def test_results_of_another_generator_are_refused(compare):
     status, printed = compare(outcome(1, name="1:00000000"))
     assert status == gpu.NO_GPU
