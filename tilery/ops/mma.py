@@ -100,8 +100,12 @@ def row_major(tile: Array) -> Array:
     return tile if usable else tile.copy()
 
 
-def multiply_add(lhs: Array, rhs: Array, acc: Array) -> Array:
-    product = np.matmul(row_major(lhs), row_major(rhs))
+def multiply_add(lhs: Array, rhs: Array, acc: Array, longest_sum: int | None = None) -> Array:
+    depth = longest_sum or lhs.shape[-1]
+    lhs, rhs = row_major(lhs), row_major(rhs)
+    product = np.matmul(lhs[..., :depth], rhs[..., :depth, :])
+    for start in range(depth, lhs.shape[-1], depth):
+        product += np.matmul(lhs[..., start : start + depth], rhs[..., start : start + depth, :])
     fits = acc.shape == product.shape or np.broadcast_shapes(acc.shape, product.shape) == product.shape
     return np.add(product, acc, out=product if fits else None)
 
@@ -122,9 +126,12 @@ def multiply_add(lhs: Array, rhs: Array, acc: Array) -> Array:
 def mmaf(op: Op) -> Run:
     """`lhs @ rhs + acc` for floats."""
     target = format_of(op.results[0].tile.element)
-    factor = tf32_factor if op.operand("lhs").tile.element is ir.TF32 else numerics.widen
+    element = op.operand("lhs").tile.element
+    factor = tf32_factor if element is ir.TF32 else numerics.widen
+    # Tensor cores round once for many products. BLAS rounds after each, which shows in a long sum.
+    longest_sum = 32 if element is ir.F16 else None
     return lambda context, lhs, rhs, acc: numerics.convert(
-        multiply_add(factor(lhs), factor(rhs), numerics.widen(acc)), target
+        multiply_add(factor(lhs), factor(rhs), numerics.widen(acc), longest_sum), target
     )
 
 

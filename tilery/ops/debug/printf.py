@@ -7,6 +7,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from tilery.plugin import Array, numerics
 
 _DIRECTIVE = re.compile(r"%%|%(?:([-+ #0]*)(\d*)(?:\.(\d*))?(hh|h|ll|l|j|z|t|L)?([diuoxXcpeEfFgGaA]))?")
@@ -31,6 +33,8 @@ class Directive:
             numbers = numerics.interpret(tile, signed=True)
         else:
             numbers = numerics.widen(tile)
+            if numbers.itemsize == 4:  # the NaN that x86 computes has its sign set, and the card's has not
+                numbers = np.where(numerics.bits_of(numbers) == 0xFFC00000, np.float32("nan"), numbers)
         return self._nested(numbers.tolist()[0])
 
     def _nested(self, item: Any) -> str:
