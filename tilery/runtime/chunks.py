@@ -8,7 +8,7 @@ from tilery.plugin import Effects
 from tilery.runtime.blocks import Blocks, Grid
 from tilery.runtime.plan import Plan
 
-CHUNK_ELEMENTS = 1 << 18
+CHUNK_ELEMENTS = 1 << 19
 """For the largest value: enough to dwarf the cost of a NumPy call, and few enough to stay in cache."""
 CHUNK_BYTES = 1 << 24
 
@@ -17,7 +17,9 @@ IN_ORDER = Effects.ATOMIC | Effects.SERIAL
 
 class Chunks:
     def __init__(self, plan: Plan, grid: Grid) -> None:
-        most = max(min(CHUNK_ELEMENTS // plan.largest_tile, CHUNK_BYTES // (plan.block_bytes + 1)), 1)
+        # A loop comes back to its values, so they should stay in a nearer cache.
+        elements = CHUNK_ELEMENTS // 2 if plan.loops else CHUNK_ELEMENTS
+        most = max(min(elements // plan.largest_tile, CHUNK_BYTES // (plan.block_bytes + 1)), 1)
         if plan.polls:
             most = 1
         width, height, depth = grid

@@ -39,7 +39,9 @@ class Window:
         return self.read(cells) if boxes is None else boxes
 
     def write(self, cells: Array, values: Array) -> None:
-        if (boxes := self._even_boxes(cells)) is None:
+        # Indexing copies box by box, which keeps a transposed tile in cache.
+        transposed = not isinstance(self.first, int) and values.ndim and values.strides[-1] > values.itemsize
+        if transposed or (boxes := self._even_boxes(cells)) is None:
             self._all_boxes(cells)[self.first] = values
         else:
             boxes[...] = values

@@ -15,7 +15,7 @@ from tilery.runtime.interpreter import run_body
 from tilery.runtime.state import LaunchState
 from tilery.runtime.waiting import Pause, deadlock
 
-_FEWEST_CHUNKS_FOR_THREADS = 8
+_FEWEST_CHUNKS_FOR_THREADS = 4
 """Without a loop, a chunk takes little longer than starting a thread does."""
 _LAPS_IN_A_TURN = 2
 """A loop that tests at its top takes one lap to see a change and another to leave."""
