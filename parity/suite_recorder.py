@@ -59,10 +59,12 @@ class Recorder:
             elif item.nodeid not in done:
                 self._write(item.nodeid, "pending")
                 items.append(item)
-        gc.freeze()  # Suites collect garbage before each test, which would walk all of torch.
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._write(nodeid, "pending", running=True)
+        # Some suites collect garbage before each test, and would walk all of torch and every cached kernel.
+        gc.collect()
+        gc.freeze()
         self._reports = []
         self._started = time.process_time()
         faulthandler.dump_traceback_later(self._plan["timeout"], exit=True, file=self._log)
