@@ -42,6 +42,7 @@ def within_view(op: Op, run: Run) -> Run:
         for axis, (index, size, step) in enumerate(zip(indices, view.tile_shape, tiling.steps)):
             extent = tensor.extents[view.dim_map[axis]]
             if axis == view.sparse_dim:
+                index = numerics.interpret(index, signed=True)
                 beyond = (index < 0) | (index >= per_block(extent, 1))
                 outside, overhangs = beyond.all(axis=-1), beyond.any(axis=-1)
                 index = np.where(beyond, index, np.iinfo(index.dtype).min).max(axis=-1)

@@ -95,7 +95,10 @@ def or_zeros(marks: Marks, value: Value) -> Array:
 
 
 def along(marks: Marks, axis: int | tuple[int, ...], keepdims: bool = False) -> Marks:
-    return None if marks is None else np.bitwise_or.reduce(marks, axis, keepdims=keepdims)
+    if marks is None:
+        return None
+    merged = np.bitwise_or.reduce(marks, axis)
+    return np.expand_dims(merged, axis) if keepdims else merged
 
 
 def of_blocks(marks: Marks, rank: int) -> Marks:
