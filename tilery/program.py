@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import gc
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeAlias
 
 from tilery import bytecode, ir, ops
-from tilery.errors import InvalidProgram
+from tilery.errors import InvalidProgram, Unsupported
 from tilery.limits import MAX_FILE_BYTES
 from tilery.plugin.registry import Registry, installed_plugins
 
 Source: TypeAlias = bytes | bytearray | memoryview | str | os.PathLike[str]
+
+_FILE_NAME = re.compile(r"[^\n{]{1,1000}\.(mlir|tile\w*|bc|txt)", re.IGNORECASE)
+_START_OF_TEXT = re.compile(rb"[\t\n\r -~]{8}")
 
 
 class Module:
@@ -62,34 +68,68 @@ def load(source: Source, *, plugins: Iterable[object] = ()) -> Module:
     if isinstance(source, os.PathLike):
         return load_file_contents(_read(source), os.fspath(source), registry)
     if isinstance(source, str):
-        _check_size(len(source))
-        return _load_text(source, "<text>", registry)
+        return _load_str(source, registry)
     if isinstance(source, bytes | bytearray | memoryview):
         _check_size(len(source))
-        return Module(bytecode.read(bytes(source), registry), registry)
+        data = bytes(source)
+        if _START_OF_TEXT.match(data):
+            raise InvalidProgram("the magic number is wrong: bytes are bytecode, so pass text as a str", 0)
+        return _load_bytecode(data, registry)
     raise InvalidProgram(f"a program is bytes, a str or a path, not {type(source).__name__}")
 
 
 def load_file_contents(data: bytes, name: str, registry: Registry) -> Module:
     """Load bytecode or text, told apart by the magic number."""
     _check_size(len(data))
+    if not data:  # more likely what a failed command left than a module without ops
+        raise InvalidProgram("the file is empty", 0)
     if data[:1] == bytecode.MAGIC[:1]:
-        return Module(bytecode.read(data, registry), registry)
+        return _load_bytecode(data, registry)
     return _load_text(data, name, registry)
+
+
+def _load_str(source: str, registry: Registry) -> Module:
+    _check_size(len(source))
+    try:
+        return _load_text(source, "<text>", registry)
+    except (InvalidProgram, Unsupported):
+        if _FILE_NAME.fullmatch(source) or ("\n" not in source and os.path.isfile(source)):
+            advice = f"to read a file, pass pathlib.Path({source!r})"
+            raise InvalidProgram(f"a str is the text of a program; {advice}") from None
+        raise
 
 
 def _load_text(source: str | bytes, name: str, registry: Registry) -> Module:
     from tilery import text  # Lark is slow to import, and the cuTile backend never needs it
 
-    return Module(text.parse(source, name, registry), registry)
+    with _collector_paused():
+        return Module(text.parse(source, name, registry), registry)
+
+
+def _load_bytecode(data: bytes, registry: Registry) -> Module:
+    with _collector_paused():
+        return Module(bytecode.read(data, registry), registry)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes no cyclic garbage, and looking for some again and again is slower than linear."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _read(path: os.PathLike[str]) -> bytes:
     try:
         with open(path, "rb") as file:
             return file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InvalidProgram(f"cannot read {os.fspath(path)}: {error.strerror}") from error
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InvalidProgram(f"cannot read {os.fspath(path)}: {reason}") from error
 
 
 def _check_size(size: int) -> None:

@@ -1,10 +1,12 @@
 import gc
+import itertools
 
 import pytest
 from support.snippets import kernel, refusal
 
 import tilery
 from tilery.limits import MAX_NESTING, MAX_RANK
+from tilery.text.source import Source
 
 
 def test_file_line_column_and_caret(tmp_path):
@@ -46,6 +48,7 @@ def test_file_line_column_and_caret(tmp_path):
         ('assert %c, ^"open : tile<i1>', "to end this string"),
         (r'assert %c, ^"\q" : tile<i1>', "unknown escape"),
         ("%y = negf %x ^\u201c: tile<f32>", r"unexpected character '\u201c'"),
+        ("^# a remark", "a comment starts with //"),
         ("return loc(^#nowhere)", "alias #nowhere is not defined"),
     ],
     ids=lambda value: value[:40],
@@ -75,6 +78,9 @@ def nested_ifs(depth, innermost=""):
     return kernel("if %c {" * (depth - 1) + innermost + "}" * (depth - 1))
 
 
+DOUBLING_ALIASES = "#a0 = 1\n" + "".join(f"#a{i + 1} = [#a{i}, #a{i}]\n" for i in range(40))
+
+
 def test_nesting_up_to_the_limit():
     assert str(tilery.load(str(tilery.load(nested_ifs(MAX_NESTING))))).count("if") == MAX_NESTING - 1
 
@@ -87,6 +93,9 @@ def test_nesting_up_to_the_limit():
         (nested_ifs(MAX_NESTING, "return " + "{a = " * 105 + "1" + "}" * 105), "nesting"),
         (kernel("%y = iota : " + "tile<" * 150 + "i32" + ">" * 150), "nesting"),
         (kernel("%y = constant <i8: " + "[" * 5000), "nesting"),
+        ("{" * 5000, "nesting"),
+        (kernel("return {x = #a40}") + DOUBLING_ALIASES, "expansion"),
+        (kernel(f"%y = iota : tile<{'1x' * 100_000}i8>"), "rank"),
         (kernel("return loc(#a)") + "#a = loc(#a)", "nesting"),
         (kernel(f"%y = iota : tile<{1 << 40}xi64>"), "tile size"),
         (kernel(f"%y = constant <i8: 0> : tile<{'1x' * (MAX_RANK + 1)}i8>"), "rank"),
@@ -102,3 +111,19 @@ def test_aliases_cannot_blow_up_a_call_stack():
     aliases = "".join(f"#l{i + 1} = loc(callsite(#l{i} at #l{i}))\n" for i in range(30))
     module = tilery.load(kernel("return loc(#l30)") + '#l0 = loc("a.py":1:1)\n' + aliases)
     assert len(list(module.body.ops[0].regions[0].ops[0].location.frames())) <= MAX_NESTING
+
+
+def test_an_excerpt_is_safe_to_print(tmp_path):
+    path = tmp_path / "k.mlir"
+    path.write_bytes(kernel("negf %z // caf\xe9 \x1b[2J").encode("latin-1"))
+    assert str(refusal(path)).split("\n")[1] == "  negf %z // caf? ?[2J"
+
+
+def test_lines_and_columns_in_any_order():
+    text = "a\n\nbc\nd\n"
+    source = Source(text, "k")
+    for offsets in itertools.product(range(len(text) + 1), repeat=2):
+        for offset in offsets:
+            location, before = source.location(offset), text[:offset].split("\n")
+            assert (location.line, location.column) == (len(before), len(before[-1]) + 1)
+            assert location.text == text.split("\n")[location.line - 1]

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from tilery import ir
 from tilery.errors import Error, InvalidProgram, PluginError, Unsupported
@@ -19,7 +16,7 @@ from tilery.text.generic import check_signature
 from tilery.text.scope import Scope
 from tilery.text.source import Source
 from tilery.text.statement import StatementParser
-from tilery.text.tree import TOO_DEEP, Block, Leaf, Run, read_tree
+from tilery.text.tree import TOO_DEEP, Block, Leaf, Run, first_leaf, read_tree
 
 _PREFIX = "cuda_tile."
 _MOST_RESULTS = 1 << 16
@@ -35,28 +32,35 @@ _WRAPPER = OpSpec(
 
 def parse(source: str | bytes, name: str, registry: Registry) -> ir.Module:
     """Read text into a module that has yet to be verified. `name` is the file's, for diagnostics."""
-    with _collector_paused():
-        text = Source(source, name)
-        file = read_tree(text)
-        builder = _Builder(Scope(text, Aliases(text, file)), registry)
-        try:
-            builder.fill(builder.top, file.statements)
-        except RecursionError:  # deep attributes inside deep regions, each just within the limit
-            raise InvalidProgram(TOO_DEEP, builder.position) from None
-        builder.module.ops = builder.top.ops
-        return builder.module
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Nothing built here is garbage, and looking for some again and again is slower than linear."""
-    enabled = gc.isenabled()
-    gc.disable()
+    text = Source(source, name)
+    _check_opening(text, registry)
+    file = read_tree(text)
+    builder = _Builder(Scope(text, Aliases(text, file)), registry)
     try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+        builder.fill(builder.top, file.statements)
+    except RecursionError:  # deep attributes inside deep regions, each just within the limit
+        raise InvalidProgram(TOO_DEEP, builder.position) from None
+    builder.module.ops = builder.top.ops
+    return builder.module
+
+
+def _check_opening(source: Source, registry: Registry) -> None:
+    """Refuse a file of another kind by its first word, however long it is."""
+    first = first_leaf(source)
+    if first is None or first.type in ("ALIAS", "RESULTS", "STRING"):
+        return
+    if first.type != "WORD":
+        raise Cursor(source, [first], first.start).expected("the name of an op")
+    mnemonic = first.text.removeprefix(_PREFIX)
+    if mnemonic not in _WRAPPERS and mnemonic not in registry.spellings:
+        raise _unsupported(mnemonic, source.location(first.start), registry)
+
+
+def _unsupported(mnemonic: str, position: ir.Location | None, registry: Registry) -> Unsupported:
+    mnemonic = mnemonic[:80]
+    nearest = difflib.get_close_matches(mnemonic, registry.spellings, n=1, cutoff=0)
+    hint = f"; the nearest known op is '{nearest[0]}'" if nearest else ""
+    return Unsupported(f"unsupported op '{mnemonic}'{hint}", position)
 
 
 class _Builder:
@@ -136,7 +140,7 @@ class _Builder:
             if spec is None:
                 if parser.generic:
                     check_signature(parser)
-                raise self._unsupported(statement)
+                raise _unsupported(statement.mnemonic, statement.position, self._registry)
             return parser.parse(spec, statement)
         if not isinstance(op, ir.Op) or op.name not in self._registry.specs:
             culprit = self._culprit(statement.mnemonic)
@@ -146,12 +150,6 @@ class _Builder:
     def _culprit(self, mnemonic: str) -> str:
         spec = self._registry.spellings.get(mnemonic)
         return f"plugin '{self._registry.plugin_of[spec.name]}'" if spec else "a plugin's parse hook"
-
-    def _unsupported(self, statement: Statement) -> Unsupported:
-        mnemonic = statement.mnemonic[:80]
-        nearest = difflib.get_close_matches(mnemonic, self._registry.spellings, n=1, cutoff=0)
-        hint = f"; the nearest known op is '{nearest[0]}'" if nearest else ""
-        return Unsupported(f"unsupported op '{mnemonic}'{hint}", statement.position)
 
     def _unwrap(self, region: ir.Region, parser: StatementParser, statement: Statement) -> None:
         if region is not self.top or statement.result_count:

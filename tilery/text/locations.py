@@ -34,7 +34,7 @@ class LocationReader:
         return self._read(cursor) if cursor.next.text == "loc" else None
 
     def _read(self, cursor: Cursor) -> Location | None:
-        return self._aliases.read(cursor, self._location)
+        return self._aliases.read(cursor, self._location, bounded=True)
 
     def _location(self, cursor: Cursor) -> Location | None:
         if cursor.next.type == "STRING":
@@ -59,7 +59,7 @@ class LocationReader:
         cursor.expect("<")
         location = self._read(cursor)
         cursor.expect("in")
-        scope = self._aliases.read(cursor, self._scope)
+        scope = self._aliases.read(cursor, self._scope, bounded=True)
         cursor.expect(">")
         if location is None:
             return None
@@ -102,7 +102,7 @@ class LocationReader:
         key = literals.read_key(cursor)
         cursor.expect("=")
         if key in ("file", "scope"):
-            return key, self._aliases.read(cursor, self._scope)
+            return key, self._aliases.read(cursor, self._scope, bounded=True)
         if key == "name":
             return key, literals.read_string(cursor)
         while cursor.next.text not in (",", ">"):

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import codecs
-from bisect import bisect_right
-from itertools import accumulate
+import re
 
 from tilery.errors import InvalidProgram
 from tilery.ir import Location
@@ -16,6 +15,9 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_BINARY_WITHIN = 16
+# Control characters would act on the terminal that shows a diagnostic, and stray bytes cannot be printed.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Source:
@@ -23,12 +25,20 @@ class Source:
         text = content if isinstance(content, str) else _decode(content, name)
         self.name = name
         self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        self._lines = self.text.split("\n")
-        self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=0))
+        # The line that was asked for last. The next is nearly always the same or a little further on.
+        self._number, self._start, self._end, self._line = 1, 0, -1, ""
 
     def location(self, offset: int) -> Location:
-        index = bisect_right(self._starts, offset) - 1
-        return Location(self.name, index + 1, offset - self._starts[index] + 1, text=self._lines[index])
+        if not self._start <= offset <= self._end:
+            self._move_to(offset)
+        return Location(self.name, self._number, offset - self._start + 1, text=self._line)
+
+    def _move_to(self, offset: int) -> None:
+        text = self.text
+        self._number += text.count("\n", self._start, offset) - text.count("\n", offset, self._start)
+        self._start = text.rfind("\n", 0, offset) + 1
+        self._end = end if (end := text.find("\n", offset)) >= 0 else len(text)
+        self._line = _UNPRINTABLE.sub("?", text[self._start : self._end])
 
     def error(self, message: str, offset: int) -> InvalidProgram:
         return InvalidProgram(message, self.location(offset))
@@ -37,6 +47,8 @@ class Source:
 def _decode(data: bytes, name: str) -> str:
     encoding = _wide_encoding(data)
     if encoding is None:
+        if b"\0" in data[:_BINARY_WITHIN]:
+            raise InvalidProgram("this is binary data, but without the magic number of Tile IR bytecode", 0)
         # Stray bytes do no harm in a comment, and a string keeps them.
         return data.decode("utf-8", "surrogateescape")
     try:

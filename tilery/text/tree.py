@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -76,6 +77,12 @@ def end_of(item: Item) -> int:
     return (item.items[-1] if isinstance(item, Group) else item.closer).start + 1
 
 
+def first_leaf(source: Source) -> Leaf | None:
+    """What the text starts with. Only enough is read to see whether it starts by nesting too deeply."""
+    leaves = _items(list(islice(_lexer().lex(source), _DEEPEST_BRACKETS + 1)))
+    return leaves[0] if leaves else None
+
+
 def read_tree(source: Source) -> File:
     try:
         return _parser().parse(source)  # type: ignore[return-value]
@@ -126,7 +133,8 @@ def _misplaced(source: Source, leaf: Leaf, opened: list[Leaf]) -> InvalidProgram
     if leaf.text == '"':
         return source.error("expected '\"' to end this string on its line", leaf.start)
     if leaf.type == "STRAY" or not opened:
-        return source.error(f"unexpected character {leaf.text!a}", leaf.start)
+        hint = "; a comment starts with //" if leaf.text in ("#", "/") else ""
+        return source.error(f"unexpected character {leaf.text!a}{hint}", leaf.start)
     bracket, found = opened[-1], source.location(leaf.start)
     return source.error(
         f"expected '{CLOSERS[bracket.text]}' to close this '{bracket.text}' before the '{leaf.text[:40]}' "
@@ -163,6 +171,11 @@ class _TreeBuilder:
         return Group(opener.type, opener.text, opener.start, items)
 
     dictionary = brackets = angles = parentheses
+
+
+@cache
+def _lexer() -> _Lexer:
+    return _Lexer(_parser().lexer_conf)
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any
 
 from tilery import ir
 from tilery.errors import InvalidProgram
+from tilery.limits import MAX_RANK
 from tilery.text.aliases import Aliases
 from tilery.text.cursor import Cursor
 from tilery.text.tree import end_of
@@ -134,6 +135,8 @@ def _shape(cursor: Cursor) -> list[int | None]:
         raise cursor.error("dimensions must be positive, not 0", cursor.next)
     if cursor.next.type != "SHAPE":
         return []
+    if (rank := cursor.next.text.count("x")) > MAX_RANK:
+        raise cursor.error(f"a shape of rank {rank} exceeds the rank limit of {MAX_RANK}", cursor.next)
     sizes = [size.strip() for size in cursor.skip().text.split("x")[:-1]]
     return [None if size == "?" else cursor.to_integer(size, cursor.last) for size in sizes]
 

@@ -6,16 +6,13 @@ from typing import Any
 
 from tilery import ir
 from tilery.bytecode import elements
+from tilery.bytecode.expansion import EXPANSION_LIMIT, expansion_allowance
 from tilery.bytecode.format import AttributeTag
 from tilery.bytecode.reader.cursor import Cursor, Strings, Table, signed
 from tilery.bytecode.reader.types import Types
 from tilery.errors import InvalidProgram
 from tilery.limits import MAX_NESTING
 from tilery.plugin import Enum, Kind
-
-# A string or a signature is stored once however often it is used, and each use is work for later stages.
-MAX_EXPANSION = 64
-_FREE_EXPANSION_BYTES = 16 << 20
 
 
 class Attributes:
@@ -24,14 +21,13 @@ class Attributes:
         self._types = types
         self._constants = Table(constants, "constant", "Q")
         self._elements: dict[tuple[int, ir.NumberType, int], bytes] = {}
-        self._allowance = _FREE_EXPANSION_BYTES + MAX_EXPANSION * file_size
+        self._allowance = expansion_allowance(file_size)
 
     def expand(self, size: int, cursor: Cursor) -> None:
         """Account for one more use of a shared table entry."""
         self._allowance -= size
         if self._allowance < 0:
-            limit = f"the expansion limit of {MAX_EXPANSION} times the file's size"
-            raise cursor.error(f"repeated strings and signatures exceed {limit}")
+            raise cursor.error(f"repeated strings and signatures exceed {EXPANSION_LIMIT}")
 
     def string(self, cursor: Cursor) -> str:
         string = self._strings.read(cursor)

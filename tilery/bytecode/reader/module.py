@@ -6,8 +6,9 @@ from typing import Any
 
 from tilery import ir
 from tilery.bytecode import format
+from tilery.bytecode.expansion import MAX_EXPANSION
 from tilery.bytecode.format import FunctionFlag, Section
-from tilery.bytecode.reader.attributes import MAX_EXPANSION, Attributes
+from tilery.bytecode.reader.attributes import Attributes
 from tilery.bytecode.reader.body import BodyReader
 from tilery.bytecode.reader.cursor import Cursor, Strings, signed
 from tilery.bytecode.reader.debug import DebugInfo
