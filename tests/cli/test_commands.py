@@ -146,3 +146,7 @@ def test_ctrl_c_is_quiet(folder):
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=60)[1] == b""
     assert process.returncode == 130
+
+
+def test_ops_takes_the_dialect_prefix(tilery):
+    assert tilery("ops cuda_tile.addf").text() == tilery("ops addf").text()

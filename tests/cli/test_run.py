@@ -113,11 +113,36 @@ def test_mistakes(tilery, folder, arguments, message):
 
 def test_bad_npy_files(tilery, folder):
     np.save("objects.npy", np.array([{}]), allow_pickle=True)
+    np.save("records.npy", np.zeros(4, "f2,f2"))
     np.save("cut.npy", np.zeros(1000, np.float32))
     os.truncate("cut.npy", 200)
     (folder / "empty.npy").touch()
-    for name in ("objects", "cut", "empty"):
-        assert "not a .npy file of numbers" in tilery(f"run add.mlir {name}.npy 4xf32 1").error()
+    for name, shape in {"huge": (10**10, 10**10), "negative": (-4,)}.items():
+        with open(f"{name}.npy", "wb") as file:
+            np.lib.format.write_array_header_1_0(
+                file, {"descr": "<f4", "fortran_order": False, "shape": shape}
+            )
+    for name, message in {
+        "objects": "elements of type object",
+        "records": "not real numbers",
+        "cut": "72 bytes of data do not make a float32 array of shape (1000,)",
+        "empty": "not a .npy file of numbers",
+        "huge": "0 bytes of data",
+        "negative": "shape (-4,)",
+    }.items():
+        (line,) = tilery(f"run add.mlir {name}.npy 4xf32 1").error().splitlines()
+        assert message in line
+
+
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+def test_a_npy_file_in_any_layout_arrives_row_major(tilery, version):
+    with open("a.npy", "wb") as file:
+        np.lib.format.write_array(file, np.array([[1, 2], [3, 4]], ">f4", order="F"), version)
+    assert tilery("run add.mlir a.npy 4 1 tensor:4xf32 0").text().endswith("[1. 2. 3. 4.]\n")
+
+
+def test_a_hex_number_that_spells_a_type(tilery):
+    assert tilery("run add.mlir 1xf32=0 1xf32 0xf32").text().endswith("[3890.]\n")
 
 
 def test_an_input_is_written_over_only_when_asked(tilery):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import math
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 
@@ -21,6 +22,7 @@ Number: TypeAlias = bool | int | float
 
 _TENSOR_PREFIX = "tensor:"
 _SHAPED = re.compile(r"((?:\d+x)*)([a-z]\w*)(?:=(.*))?", re.DOTALL)
+_INTEGER = re.compile(r"[+-]?(\d+|0x[\da-f]+)")
 _RANDOM_INTEGER_LIMIT = 100
 _ELEMENTS = {name.lower(): number for name, number in ir.NUMBER_TYPES.items()}
 
@@ -93,6 +95,8 @@ def _parse(word: str, seed: int) -> Argument:
         return Argument(word, _read_npy(text), path=text, expands=expands)
     if text.startswith("["):
         return Argument(word, _read_list(text), expands=expands)
+    if _INTEGER.fullmatch(word):  # 0xf32 could also be read as a shape and a type
+        return Argument(word, _number(word))
     if (match := _SHAPED.fullmatch(text)) and match[2].lower() in _ELEMENTS:
         shape = tuple(int(extent) for extent in match[1].split("x")[:-1])
         array = _filled(shape, _ELEMENTS[match[2].lower()], match[3], seed)
@@ -111,7 +115,7 @@ def _number(text: str) -> Number:
     text = text.strip().lower()
     if text in ("true", "false"):
         return text == "true"
-    if re.fullmatch(r"[+-]?(\d+|0x[\da-f]+)", text):
+    if _INTEGER.fullmatch(text):
         return int(text, 16 if "x" in text else 10)
     try:
         return float(text)
@@ -120,14 +124,25 @@ def _number(text: str) -> Number:
 
 
 def _read_npy(path: str) -> Array:
-    # Mapping the file first shows that it holds what its header says, before anything is allocated.
+    with open(path, "rb") as file:
+        shape, dtype = _read_npy_header(file)
+        if dtype.kind not in "biufV" or dtype.names is not None or not dtype.itemsize:
+            raise ValueError(f"the file holds elements of type {dtype}, not real numbers")
+        needed, found = math.prod(shape) * dtype.itemsize, os.fstat(file.fileno()).st_size - file.tell()
+        if not 0 <= needed <= found:
+            raise ValueError(f"the file's {found} bytes of data do not make a {dtype} array of shape {shape}")
+        file.seek(0)
+        return np.asarray(np.load(file), dtype.newbyteorder("="), order="C")
+
+
+def _read_npy_header(file: BinaryIO) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    npy: Any = np.lib.format
     try:
-        mapped = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call, unused-ignore]
-    except OSError:
-        raise
+        read = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+        shape, _, dtype = read(file)
     except Exception as error:  # NumPy evaluates the header, which can fail in many ways
         raise ValueError(f"not a .npy file of numbers ({error})") from error
-    return np.array(mapped, dtype=mapped.dtype.newbyteorder("="), order="C")
+    return shape, dtype
 
 
 def _read_list(text: str) -> Array:

@@ -17,7 +17,8 @@ from tilery.program import default_registry
 def list_ops(options: Namespace) -> int:
     registry = default_registry()
     if options.names:
-        specs = [registry.spellings[_known("op", name, registry.spellings)] for name in options.names]
+        mnemonics = [name.removeprefix("cuda_tile.") for name in options.names]
+        specs = [registry.spellings[_known("op", name, registry.spellings)] for name in mnemonics]
         print("\n\n".join("\n".join(_describe(spec, registry)) for spec in specs))
         return 0
     names = sorted(registry.specs)

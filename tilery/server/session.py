@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
 import tilery
-from tilery import ir
 from tilery.errors import Error, KernelFault
+from tilery.launching import find_entry
 from tilery.program import Module, default_registry, load_file_contents
 from tilery.server import arguments
 from tilery.server.channel import Channel, Header, Payload, ProtocolError, optional, required
@@ -62,20 +62,11 @@ class _Session:
         module = self._modules[number]
         entry = optional(header, "entry", str)
         args = arguments.decode(required(header, "args", list), payloads)
-        if kernel := _find_entry(module, entry):
-            arguments.check_types(kernel, args)
+        arguments.check_types(find_entry(module.body, entry), args)
         grid = required(header, "grid", list)
         check = optional(header, "check", bool)
         tilery.launch(module, grid, [arg.value() for arg in args], entry=entry, check=check)
         return [arg.payload for arg in args if arg.writable]
-
-
-def _find_entry(module: Module, name: str | None) -> ir.Op | None:
-    """None where `tilery.launch` will refuse the name."""
-    entries = module.body.symbols(ir.ENTRY)
-    if name is None:
-        return next(iter(entries.values())) if len(entries) == 1 else None
-    return entries.get(name)
 
 
 def _describe(error: Exception) -> Header:
