@@ -1,6 +1,6 @@
 // The approximate modes. An approximate quotient is zero when the divisor is above 2^126.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @approximate() {
   %a = constant <f32: [1.0, 22.0, -1.0e-20, 0.0, 3.4028235e+38, -1.0, 0x7F800000, 1.0e38]> : tile<8xf32>
   %b = constant <f32: [3.0, 7.0, 0.1, 0.0, 1.7014117e+38, 1.0e38, 1.0e38, 8.0e37]> : tile<8xf32>

@@ -1,6 +1,6 @@
 // f16 and bf16 round after every op, so small addends are lost one by one.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @chains() {
   %big_f16 = constant <f16: [2048.0, 2050.0, 2047.0, 0.1]> : tile<4xf16>
   %one_f16 = constant <f16: 1.0> : tile<4xf16>

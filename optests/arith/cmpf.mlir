@@ -1,6 +1,6 @@
 // Every predicate, ordered and unordered.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @cmpf() {
   %a = constant <f32: [1.0, 2.0, 1.0, 0.0, 0x7FC00000, 1.0, 0x7F800000, 1.0e-45]> : tile<8xf32>
   %b = constant <f32: [2.0, 1.0, 1.0, -0.0, 1.0, 0x7FC00000, 0x7F800000, 0.0]> : tile<8xf32>

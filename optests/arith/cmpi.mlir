@@ -1,6 +1,6 @@
 // Every predicate, signed and unsigned.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @cmpi() {
   %a = constant <i32: [1, -1, -2147483648, 7]> : tile<4xi32>
   %b = constant <i32: [2, 1, 2147483647, 7]> : tile<4xi32>

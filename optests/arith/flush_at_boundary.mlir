@@ -1,7 +1,7 @@
 // A result is flushed if it is below 2^-126 once rounded to 24 bits, even where rounding it as a subnormal
 // would give 2^-126.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @flush_at_boundary() {
   %a = constant <f32: [1.1754944e-38, -1.1754944e-38, 1.1754945e-38, 1.1754944e-38]> : tile<4xf32>
   %b = constant <f32: [0.99999994, 0.99999994, 0.9999999, 1.0]> : tile<4xf32>

@@ -1,6 +1,6 @@
 // Subnormal operands and results become zeros of the same sign.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @flush_to_zero() {
   %a = constant <f32: [
     1.4e-45, -1.4e-45, 1.7632415e-38, -1.7632415e-38, 5.877472e-39, 1.1754944e-38, 1.0e30, 1.0

@@ -1,6 +1,6 @@
 // i1 is an integer of one bit, whose signed values are 0 and -1.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @integers_i1() {
   %a = constant <i1: [false, false, true, true]> : tile<4xi1>
   %b = constant <i1: [false, true, false, true]> : tile<4xi1>

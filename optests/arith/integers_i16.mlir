@@ -1,6 +1,6 @@
 // i16 wraps around, and takes its signedness from the op.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @integers_i16() {
   %a = constant <i16: [7, -7, 7, -7, 32767, -32768, -1, 0]> : tile<8xi16>
   %b = constant <i16: [2, 2, -2, -2, 32767, 3, -32768, -1]> : tile<8xi16>

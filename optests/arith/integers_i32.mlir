@@ -1,6 +1,6 @@
 // i32 wraps around, and takes its signedness from the op.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @integers_i32() {
   %a = constant <i32: [7, -7, 7, -7, 2147483647, -2147483648, -1, 0]> : tile<8xi32>
   %b = constant <i32: [2, 2, -2, -2, 2147483647, 3, -2147483648, -1]> : tile<8xi32>

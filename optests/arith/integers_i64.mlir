@@ -1,6 +1,6 @@
 // i64 wraps around, and takes its signedness from the op.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @integers_i64() {
   %a = constant <i64: [7, -7, 7, -7, 9223372036854775807, -9223372036854775808, -1, 0]> : tile<8xi64>
   %b = constant <i64: [2, 2, -2, -2, 9223372036854775807, 3, -9223372036854775808, -1]> : tile<8xi64>

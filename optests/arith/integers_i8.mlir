@@ -1,6 +1,6 @@
 // i8 wraps around, and takes its signedness from the op.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @integers_i8() {
   %a = constant <i8: [7, -7, 7, -7, 127, -128, -1, 0]> : tile<8xi8>
   %b = constant <i8: [2, 2, -2, -2, 127, 3, -128, -1]> : tile<8xi8>

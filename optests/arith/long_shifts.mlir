@@ -1,7 +1,7 @@
 // A count of the width or more shifts every bit out, except that the card reads only the low 32 bits of a
 // count.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @long_shifts() {
   %a_i8 = constant <i8: [5, -5, -5, -5]> : tile<4xi8>
   %n_i8 = constant <i8: [8, 8, -1, 100]> : tile<4xi8>

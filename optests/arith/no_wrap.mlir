@@ -1,6 +1,6 @@
 // A promise not to wrap changes nothing while it is kept.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @no_wrap() {
   %a = constant <i32: [3, 100, 1073741823, 1]> : tile<4xi32>
   %b = constant <i32: [2, 7, 1, 1]> : tile<4xi32>

@@ -1,6 +1,6 @@
 // One rounding for each bf16 op in every mode: ties, overflow, subnormals, and the sign of a zero.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @rounding_bf16() {
   %a = constant <bf16: [1.0, 1.0078125, -1.0, 3.39e+38, 1.5, 9.18e-41, 0x7F80, -0.0]> : tile<8xbf16>
   %b = constant <bf16: [

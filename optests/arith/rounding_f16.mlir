@@ -1,6 +1,6 @@
 // One rounding for each f16 op in every mode: ties, overflow, subnormals, and the sign of a zero.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @rounding_f16() {
   %a = constant <f16: [1.0, 1.001, -1.0, 65504.0, 1.5, 5.96e-08, 0x7C00, -0.0]> : tile<8xf16>
   %b = constant <f16: [

@@ -1,6 +1,6 @@
 // One rounding for each f32 op in every mode: ties, overflow, subnormals, and the sign of a zero.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @rounding_f32() {
   %a = constant <f32: [1.0, 1.0000001, -1.0, 3.4028235e+38, 1.5, 1.4e-45, 0x7F800000, -0.0]> : tile<8xf32>
   %b = constant <f32: [

@@ -1,6 +1,6 @@
 // One rounding for each f64 op in every mode: ties, overflow, subnormals, and the sign of a zero.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @rounding_f64() {
   %a = constant <f64: [
     1.0, 1.0000000000000002, -1.0, 1.7976931348623157e+308, 1.5, 5.0e-324, 0x7FF0000000000000, -0.0

@@ -1,6 +1,6 @@
 // Selection keeps the bits of what it selects.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @select() {
   %pick = constant <i1: [true, false, false, true]> : tile<4xi1>
 

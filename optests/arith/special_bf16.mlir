@@ -1,6 +1,6 @@
 // The bf16 ops that never round, on zeros, infinities and NaNs. The last of %a is a signalling NaN.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @special_bf16() {
   %a = constant <bf16: [0.0, -0.0, 0x7FC0, 5.5, -0.5, 0xFF80, 9.18e-41, 0x7F81]> : tile<8xbf16>
   %b = constant <bf16: [-0.0, 0.0, 1.0, 0x7FC0, 0.375, 0xFF80, 0xFF80, 2.0]> : tile<8xbf16>

@@ -1,6 +1,6 @@
 // The f16 ops that never round, on zeros, infinities and NaNs. The last of %a is a signalling NaN.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @special_f16() {
   %a = constant <f16: [0.0, -0.0, 0x7E00, 5.5, -0.5, 0xFC00, 5.96e-08, 0x7C01]> : tile<8xf16>
   %b = constant <f16: [-0.0, 0.0, 1.0, 0x7E00, 0.375, 0xFC00, 0xFC00, 2.0]> : tile<8xf16>

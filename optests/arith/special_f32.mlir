@@ -1,6 +1,6 @@
 // The f32 ops that never round, on zeros, infinities and NaNs. The last of %a is a signalling NaN.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @special_f32() {
   %a = constant <f32: [0.0, -0.0, 0x7FC00000, 5.5, -0.5, 0xFF800000, 1.4e-45, 0x7F800001]> : tile<8xf32>
   %b = constant <f32: [-0.0, 0.0, 1.0, 0x7FC00000, 0.375, 0xFF800000, 0xFF800000, 2.0]> : tile<8xf32>

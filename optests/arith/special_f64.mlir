@@ -1,6 +1,6 @@
 // The f64 ops that never round, on zeros, infinities and NaNs. The last of %a is a signalling NaN.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @special_f64() {
   %a = constant <f64: [
     0.0, -0.0, 0x7FF8000000000000, 5.5, -0.5, 0xFFF0000000000000, 5.0e-324, 0x7FF0000000000001

@@ -1,6 +1,6 @@
 // Atomic addition rounds to nearest even and keeps subnormals.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @addf_bf16(%p: tile<ptr<bf16>>) {
   //! given %p: 1 1.0078125 9.18e-41 1.76e-38 3.39e+38 -0 inf 2
   //! want %p: 1 1.015625 1.84e-40 5.88e-39 inf -0 nan 0

@@ -1,6 +1,6 @@
 // Atomic addition rounds to nearest even and keeps subnormals.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @addf_f16(%p: tile<ptr<f16>>) {
   //! given %p: 1 1.001 5.96e-08 9.155e-05 65504 -0 inf 2
   //! want %p: 1 1.002 1.19e-07 3.05e-05 inf -0 nan 0

@@ -1,6 +1,6 @@
 // Atomic addition rounds to nearest even and, in f32 alone, flushes subnormals.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @addf_f32(%p: tile<ptr<f32>>) {
   //! given %p: 1 1.0000001 1.4e-45 1.7632415e-38 3.4028235e+38 -0 inf 2
   //! want %p: 1 1.0000002 0 0 inf -0 nan 0

@@ -1,6 +1,6 @@
 // Atomic addition rounds to nearest even and keeps subnormals.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @addf_f64(%p: tile<ptr<f64>>) {
   //! given %p: 1 1.0000000000000002 5e-324 3.337610787760802e-308 1.7976931348623157e+308 -0 inf 2
   //! want %p: 1 1.0000000000000004 1e-323 1.1125369292536007e-308 inf -0 nan 0

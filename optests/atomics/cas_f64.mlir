@@ -1,6 +1,6 @@
 // Floats are compared and exchanged by their bits: a NaN equals itself, and -0 is not 0.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @cas_f64(%p: tile<ptr<f64>>) {
   //! given %p: nan -0 1.5 5e-324
   //! want %p: nan -0 1.5 5e-324

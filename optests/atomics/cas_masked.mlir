@@ -1,6 +1,6 @@
 // A masked lane writes nothing and returns the value that it was to compare with.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @cas_masked(%p: tile<ptr<i64>>) {
   //! given %p: 11..14
   //! want %p: -1 12 13 14

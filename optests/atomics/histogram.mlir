@@ -1,6 +1,6 @@
 // Lanes and blocks that meet in one cell all count. Masked lanes do not.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 5 2
 entry @histogram(%p: tile<ptr<i32>>) {
   //! given %p: 0 0 0 0

@@ -1,6 +1,6 @@
 // Every integer mode in turn on four i64 cells. Each returns what the one before left.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @rmw_i64(%p: tile<ptr<i64>>) {
   //! given %p: 6 1 0 -1
   //! want %p: 1 2 3 4

@@ -1,6 +1,6 @@
 // A masked lane changes nothing, and what it returns is undefined.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @rmw_masked(%p: tile<ptr<i32>>) {
   //! given %p: 11..14
   //! want %p: 16 12 20 14

@@ -1,6 +1,6 @@
 // Every integer mode into a view, each on a row of its own. The last element of the tile overhangs.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !tensor = tensor_view<8x3xi32, strides=[3,1]>
 !view = partition_view<tile=(1x4), !tensor>
 

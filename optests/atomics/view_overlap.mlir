@@ -1,6 +1,6 @@
 // Blocks add overlapping tiles into a strided view.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 3
 !tensor = tensor_view<7xf32, strides=[1]>
 !view = strided_view<tile=(4), traversal_strides=[2], !tensor>

@@ -1,6 +1,6 @@
 // A loop carries a pointer and a token, so each trip sees what the last one stored.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @carried_pointer(%p: tile<ptr<i32>>) {
   //! given %p: 1..5
   //! want %p: 1 2 6 24 120

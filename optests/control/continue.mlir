@@ -1,6 +1,6 @@
 // A `continue` inside an `if` skips the rest of the body, in nested loops.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 4
 entry @continue() {
   %zero = constant <i32: 0> : tile<i32>

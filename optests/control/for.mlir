@@ -1,6 +1,6 @@
 // Trip counts that differ between blocks, none included, with two carried values that swap.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 8
 entry @for() {
   %zero = constant <i32: 0> : tile<i32>

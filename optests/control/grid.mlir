@@ -1,6 +1,6 @@
 // Block ids and the size of the grid. Each block has a row in what is wanted, with x counting fastest.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 3 1 2
 entry @grid() {
   %x, %y, %z = get_tile_block_id : tile<i32>

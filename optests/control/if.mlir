@@ -1,6 +1,6 @@
 // Blocks take different branches, nested and with several results.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 6
 entry @if() {
   %one = constant <i32: 1> : tile<i32>

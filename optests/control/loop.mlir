@@ -1,6 +1,6 @@
 // Collatz steps from each block's number. The result of a loop need not have a carried type.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 9
 entry @loop() {
   %zero = constant <i32: 0> : tile<i32>

@@ -1,6 +1,6 @@
 // Scalar parameters of every type.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @parameters(
   %i1: tile<i1>, %i8: tile<i8>, %i16: tile<i16>, %i32: tile<i32>, %i64: tile<i64>, %f16: tile<f16>,
   %bf16: tile<bf16>, %f32: tile<f32>, %f64: tile<f64>, %f8E4M3FN: tile<f8E4M3FN>,

@@ -1,6 +1,6 @@
 // Bits survive, those of a signalling NaN included.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @bitcast() {
   %x_f32 = constant <f32: [1.0, -0.0, 0x7F800000, 0x7F800001]> : tile<4xf32>
   %f32_as_i32 = bitcast %x_f32 : tile<4xf32> -> tile<4xi32>

@@ -1,6 +1,6 @@
 // Sign and zero extension, from every width.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @exti() {
   %x_i1 = constant <i1: [false, true, true, false]> : tile<4xi1>
   %signed_i1 = exti %x_i1 signed : tile<4xi1> -> tile<4xi32>

@@ -1,6 +1,6 @@
 // From bf16 to each other float type.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @ftof_bf16() {
   %x = constant <bf16: [1.0625, 1.125, 65536.0, -3.39e+38, 8.94e-8, 9.18e-41, 0x7F80, 0x7FC0]> : tile<8xbf16>
   %f32 = ftof %x : tile<8xbf16> -> tile<8xf32>

@@ -1,6 +1,6 @@
 // From f16 to each other float type.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @ftof_f16() {
   %x = constant <f16: [1.004, 1.012, 1.0625, 65504.0, 5.96e-08, -0.0, 0xFC00, 0x7E00]> : tile<8xf16>
   %f32 = ftof %x : tile<8xf16> -> tile<8xf32>

@@ -1,6 +1,6 @@
 // From f32: ties, overflow and subnormals. The 8-bit formats saturate, infinities too.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @ftof_f32() {
   %x = constant <f32: [
     1.00048828125, 1.00146484375, 1.00390625, 1.01171875, 1.0625, 1.1875, 464.0, 61440.0, 65520.0,

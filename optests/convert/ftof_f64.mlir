@@ -1,6 +1,6 @@
 // From f64 with one rounding. The first five lie just above a tie, which going through f32 would hide.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @ftof_f64() {
   %x = constant <f64: [
     1.0004882812509095, 1.0039062500009095, 1.0625000000009095, 1.1250000000009095, 1.0000000596046457,

@@ -1,6 +1,6 @@
 // From f8E4M3FN to each other float type.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @ftof_f8E4M3FN() {
   %x = constant <f8E4M3FN: [
     1.125, 1.375, 448.0, -448.0, 0.001953125, 0.015625, -0.0, 0x7F

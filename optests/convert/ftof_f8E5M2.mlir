@@ -1,6 +1,6 @@
 // From f8E5M2 to each other float type.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @ftof_f8E5M2() {
   %x = constant <f8E5M2: [
     1.25, 512.0, -57344.0, 1.52587890625e-5, 0.0009765625, -0.0, 0x7C, 0x7E

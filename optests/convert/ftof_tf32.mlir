@@ -1,6 +1,6 @@
 // From tf32 to each other float type.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @ftof_tf32() {
   %x = constant <tf32: [
     1.00390625, 1.01171875, 1.0625, 65536.0, -1.52587890625e-5, -0.0, 0x3FC00, 0x3FE00

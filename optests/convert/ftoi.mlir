@@ -1,6 +1,6 @@
 // Towards zero, for values that fit.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @ftoi() {
   %x_f16 = constant <f16: [0.75, -0.75, 2.5, -100.5]> : tile<4xf16>
   %positive_f16 = constant <f16: [0.75, 1.5, 200.0, 255.0]> : tile<4xf16>

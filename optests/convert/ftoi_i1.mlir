@@ -1,6 +1,6 @@
 // To i1 the card tests for non-zero. For tf32 and the 8-bit formats it tests the bits, so -0 is true.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @ftoi_i1() {
   %x_f32 = constant <f32: [0.0, -0.0, 0.5, -1.0, 2.0, 0x7FC00000, 256.0, 1.0]> : tile<8xf32>
   %from_f32 = ftoi %x_f32 unsigned : tile<8xf32> -> tile<8xi1>

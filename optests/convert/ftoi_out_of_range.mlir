@@ -1,7 +1,7 @@
 // Undefined by the specification. The card clamps, but to 16 bits for an i8, and NaN sets the sign bit where
 // either type has 64 bits.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! checked: undefined-behavior
 entry @ftoi_out_of_range() {
   %x = constant <f32: [

@@ -1,6 +1,6 @@
 // Values that do not fit are clamped, and NaN is 0.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @ftoi_saturating() {
   %x = constant <f32: [
     133.0, -200.5, 300.0, 70000.0, 2147483648.0, -1.0e19, 0x7F800000, 0x7FC00000

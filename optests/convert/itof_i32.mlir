@@ -1,6 +1,6 @@
 // Integers round to nearest even. They overflow to infinity, except that the 8-bit formats saturate.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @itof_i32() {
   %x = constant <i32: [0, -1, 17, 257, 2049, 65520, 16777217, -2147483648]> : tile<8xi32>
   %f16_signed = itof %x signed : tile<8xi32> -> tile<8xf16>

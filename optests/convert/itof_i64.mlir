@@ -1,6 +1,6 @@
 // From i64 with one rounding. The first two lie just above a tie, which going through f64 would hide.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @itof_i64() {
   %x = constant <i64: [1152921573326323713, 1157425104234217473, 9007199254740993, -1]> : tile<4xi64>
   %f16_signed = itof %x signed : tile<4xi64> -> tile<4xf16>

@@ -1,6 +1,6 @@
 // Bytes are little-endian, and narrow elements fill a byte from its low end.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @pack() {
   %x_i32 = constant <i32: [67305985, -2]> : tile<2xi32>
   %bytes_i32 = pack %x_i32 : tile<2xi32> -> tile<8xi8>

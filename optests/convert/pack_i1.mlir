@@ -1,6 +1,6 @@
 // Eight i1 make a byte, the first at its low end.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @pack_i1() {
   %x = constant <i1: [
     true, false, false, false, false, false, true, false, true, true, false, false, false, false, false,

@@ -1,6 +1,6 @@
 // An address is a count of bytes, and a pointer may take another pointee.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @pointer_casts(%p: tile<ptr<f32>>) {
   //! given %p: 1 -2 3 4
   %two = constant <i32: 2> : tile<i32>

@@ -1,6 +1,6 @@
 // A tf32 in memory has 13 bits that its format lacks. A copy keeps them, and conversions read them.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @tf32_low_bits(%p: tile<ptr<tf32>>, %copy: tile<ptr<tf32>>) {
   //! given %p: 0x3F801FFF 0x3F808001 0x00000001 0xBF801000
   //! given %copy: 0*4

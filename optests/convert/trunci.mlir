@@ -1,6 +1,6 @@
 // Truncation keeps the low bits, even for i1.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @trunci() {
   %x = constant <i64: [-1, 2, 4294967305, -32904]> : tile<4xi64>
   %i32 = trunci %x : tile<4xi64> -> tile<4xi32>

@@ -1,6 +1,6 @@
 // A failed assertion prints a line for each false element, and then faults.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! faults: assertion
 entry @assert_fails() {
   %ok = constant <i1: [[true, false, true, true], [true, true, false, true]]> : tile<2x4xi1>

@@ -1,6 +1,6 @@
 // An assertion that holds does nothing.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @assert_holds() {
   %x = constant <i32: [1, 2, 3, 4]> : tile<4xi32>
   %zeros = constant <i32: 0> : tile<4xi32>

@@ -1,6 +1,6 @@
 // A scalar assertion that fails in one block.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 1 3
 //! faults: assertion
 entry @assert_scalar() {

@@ -1,6 +1,6 @@
 // An assumption that holds passes its value on.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @assume(%p: tile<ptr<f32>>) {
   //! given %p: 1.5
   %x = constant <i32: [16, 17, 32, 33]> : tile<4xi32>

@@ -1,6 +1,6 @@
 // Conversions that are narrower than their operand, pointers, and the long form of %f.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @print_c_types() {
   %n = constant <i32: [-4, 70000]> : tile<2xi32>
   %address = constant <i64: [0, 4096]> : tile<2xi64>

@@ -1,6 +1,6 @@
 // Flags, widths and precisions, as in C.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @print_flags() {
   %n = constant <i32: [-7, 0, 42, 255]> : tile<4xi32>
   %letters = constant <i32: [72, 105]> : tile<2xi32>

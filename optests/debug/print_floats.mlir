@@ -1,12 +1,12 @@
 // Floats of every width, and the values that are not numbers.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @print_floats() {
   %half = constant <f16: [0.1, 65504.0]> : tile<2xf16>
   %brain = constant <bf16: [0.1, -3.0e38]> : tile<2xbf16>
   %single = constant <f32: [0.1, 1.0e-45]> : tile<2xf32>
   %double = constant <f64: [0.1, 1.0e100]> : tile<2xf64>
-  %odd = constant <f32: [-0.0, 0xFF800000, 0x7FC00000, 0xFFC00000]> : tile<4xf32>
+  %odd = constant <f32: [-0.0, 0xFF800000, 0x7FC00000, 0xFFC00001]> : tile<4xf32>
   %t0 = print_tko "%f %g\n", %half, %brain : tile<2xf16>, tile<2xbf16> -> token
   %t1 = print_tko "%.10f %e %a\n", %single, %single, %single token=%t0
     : tile<2xf32>, tile<2xf32>, tile<2xf32> -> token

@@ -1,6 +1,6 @@
 // Integers of every width. Narrow ones are sign-extended to an int first.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @print_integers() {
   %flags = constant <i1: [true, false]> : tile<2xi1>
   %bytes = constant <i8: [-1, 65]> : tile<2xi8>

@@ -1,6 +1,6 @@
 // The formats that C lacks print as the numbers they are.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @print_narrow_floats() {
   %e4 = constant <f8E4M3FN: [0.125, -448.0]> : tile<2xf8E4M3FN>
   %e5 = constant <f8E5M2: [0x7C, 1.25]> : tile<2xf8E5M2>

@@ -1,6 +1,6 @@
 // A scalar has no brackets, and a tile has a pair for each axis.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @print_shapes() {
   %scalar = constant <i32: 7> : tile<i32>
   %single = constant <i32: 7> : tile<1xi32>

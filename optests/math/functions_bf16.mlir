@@ -1,6 +1,6 @@
 // The functions of one bf16 argument, at ordinary points and at the ends of their domains.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @functions_bf16() {
   %x = constant <bf16: [0.5, -2.75, 10.5, 9.18e-41, -0.0, 0x7F80, 0xFF80, 0x7FC0]> : tile<8xbf16>
   %exp = exp %x : tile<8xbf16>

@@ -1,6 +1,6 @@
 // The functions of one f16 argument, at ordinary points and at the ends of their domains.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @functions_f16() {
   %x = constant <f16: [0.5, -2.75, 10.5, 5.96e-08, -0.0, 0x7C00, 0xFC00, 0x7E00]> : tile<8xf16>
   %exp = exp %x : tile<8xf16>

@@ -1,6 +1,6 @@
 // The functions of one f32 argument, at ordinary points and at the ends of their domains.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @functions_f32() {
   %x = constant <f32: [0.5, -2.75, 10.5, 1.4e-45, -0.0, 0x7F800000, 0xFF800000, 0x7FC00000]> : tile<8xf32>
   %exp = exp %x : tile<8xf32>

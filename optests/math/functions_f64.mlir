@@ -1,6 +1,6 @@
 // The functions of one f64 argument, at ordinary points and at the ends of their domains.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @functions_f64() {
   %x = constant <f64: [
     0.5, -2.75, 10.5, 5.0e-324, -0.0, 0x7FF0000000000000, 0xFFF0000000000000, 0x7FF8000000000000

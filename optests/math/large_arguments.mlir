@@ -1,6 +1,6 @@
 // Range reduction, and results that overflow or are subnormal.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @large_arguments() {
   %x = constant <f32: [1.0e22, 3.1415927, -1.0e9, 1.5707964]> : tile<4xf32>
   %sin = sin %x : tile<4xf32>

@@ -1,6 +1,6 @@
 // Flushing, and the approximate modes, for which tilery computes the accurate result.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @modes() {
   %x = constant <f32: [-127.0, -126.0, 1.4e-45, -1.4e-45]> : tile<4xf32>
   %exp2 = exp2 %x : tile<4xf32>

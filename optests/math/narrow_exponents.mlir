@@ -1,6 +1,6 @@
 // The exponent of fpowi is signed at any width, so a true i1 is -1.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @narrow_exponents() {
   %x = constant <f32: [2.0, -2.0, 1.5, 4.0]> : tile<4xf32>
   %n_i1 = constant <i1: [true, true, false, true]> : tile<4xi1>

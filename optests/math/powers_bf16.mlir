@@ -1,7 +1,7 @@
 // Powers and arc tangents in bf16, with the special cases of C. fpowi squares and multiplies, so its bits are
 // fixed.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @powers_bf16() {
   %x = constant <bf16: [
     2.0, 1.5, -2.0, -2.0, 0.0, -0.0, -0.0, 1.0, 0x7FC0, -1.0, 0.5, 0xFF80, 0x7F80, -3.0, 0.0, 0.75

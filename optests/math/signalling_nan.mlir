@@ -1,6 +1,6 @@
 // 1 to any power and anything to the power 0 are 1, for a signalling NaN too.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @signalling_nan() {
   %x_f32 = constant <f32: [1.0, 0x7F800001]> : tile<2xf32>
   %y_f32 = constant <f32: [0x7F800001, 0.0]> : tile<2xf32>

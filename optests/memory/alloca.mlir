@@ -1,6 +1,6 @@
 // Each block has scratch memory of its own, aligned as it asks.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 3
 entry @alloca() {
   %x, %y, %z = get_tile_block_id : tile<i32>

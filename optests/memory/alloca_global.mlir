@@ -1,6 +1,6 @@
 // Scratch memory whose address may be shared is still separate for each block.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 3
 entry @alloca_global() {
   %x, %y, %z = get_tile_block_id : tile<i32>

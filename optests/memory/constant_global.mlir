@@ -1,6 +1,6 @@
 // A private constant global, and its alignment.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 global private constant @table alignment = 256 <i64: [-1, 4294967296]> : tile<2xi64>
 
 entry @constant_global() {

@@ -1,7 +1,7 @@
 // Tile axis i runs along tensor axis dim_map[i], for indices and the index space too. This map is not its own
 // inverse.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !tensor = tensor_view<2x3x5xi32, strides=[15,5,1]>
 !view = partition_view<tile=(4x2x2), padding_value = zero, !tensor, dim_map=[2, 0, 1]>
 

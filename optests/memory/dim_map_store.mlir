@@ -1,6 +1,6 @@
 // A store through a transposing view.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !tensor = tensor_view<3x5xi32, strides=[5,1]>
 !view = partition_view<tile=(4x2), !tensor, dim_map=[1, 0]>
 

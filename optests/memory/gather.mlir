@@ -1,7 +1,7 @@
 // Loads through pointers, with signed offsets of any width, masks and padding. A masked pointer may point
 // anywhere.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @gather(%p: tile<ptr<f32>>) {
   //! given %p: 10..17
   %four = constant <i32: 4> : tile<i32>

@@ -1,6 +1,6 @@
 // Chosen rows or columns. The dense index counts elements, and what lies outside on either side is padding.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !tensor = tensor_view<3x5xf32, strides=[5,1]>
 !rows = gather_scatter_view<tile=(4x2), padding_value = neg_inf, !tensor, sparse_dim=0>
 !columns = gather_scatter_view<tile=(2x4), padding_value = neg_inf, !tensor, sparse_dim=1>

@@ -1,6 +1,6 @@
 // A global starts with its value, and keeps what a launch leaves in it.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! launches: 3
 global @counter <i32: 5> : tile<1xi32>
 global @table alignment = 64 <f16: [1.5, -2.0, 0.25, 8.0]> : tile<4xf16>

@@ -1,6 +1,6 @@
 // An i1 takes a byte. Any byte but 0 reads as true, and true is written as 1.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @i1_bytes(%p: tile<ptr<i1>>) {
   //! given %p: 0x0 0x1 0x2 0xff
   //! want %p: 0 1 1 1

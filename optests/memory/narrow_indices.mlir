@@ -1,6 +1,6 @@
 // A view index is unsigned at any width, and a pointer offset is signed, so a true i1 steps back.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !tensor = tensor_view<260xi32, strides=[1]>
 !view = strided_view<tile=(2), traversal_strides=[1], !tensor>
 

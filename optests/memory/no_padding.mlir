@@ -1,6 +1,6 @@
 // Without a padding value, what overhangs or is masked is undefined, and storing it is a bug.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! checked: undefined-value
 !tensor = tensor_view<3xf32, strides=[1]>
 !view = partition_view<tile=(4), !tensor>

@@ -1,6 +1,6 @@
 // Every padding value, on the tile that overhangs both edges.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !tensor = tensor_view<3x5xf32, strides=[5,1]>
 !zero = partition_view<tile=(2x4), padding_value = zero, !tensor>
 !neg_zero = partition_view<tile=(2x4), padding_value = neg_zero, !tensor>

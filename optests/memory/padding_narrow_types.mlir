@@ -1,6 +1,6 @@
 // Views of other element types, and their padding.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !f8E4M3FN_view = partition_view<tile=(4), padding_value = nan, tensor_view<3xf8E4M3FN, strides=[1]>>
 !f8E5M2_view = partition_view<tile=(4), padding_value = neg_inf, tensor_view<3xf8E5M2, strides=[1]>>
 !i1_view = partition_view<tile=(4), padding_value = zero, tensor_view<3xi1, strides=[1]>>

@@ -1,6 +1,6 @@
 // Views of other element types, and their padding.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !f16_view = partition_view<tile=(4), padding_value = neg_inf, tensor_view<3xf16, strides=[1]>>
 !bf16_view = partition_view<tile=(4), padding_value = nan, tensor_view<3xbf16, strides=[1]>>
 !tf32_view = partition_view<tile=(4), padding_value = zero, tensor_view<3xtf32, strides=[1]>>

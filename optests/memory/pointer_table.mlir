@@ -1,6 +1,6 @@
 // Pointers as data: addresses are written to a table, read back in another order, and followed.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @pointer_table(%data: tile<ptr<f32>>, %table: tile<ptr<i64>>) {
   //! given %data: 10..13
   //! given %table: 0*4

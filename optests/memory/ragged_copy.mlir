@@ -1,7 +1,7 @@
 // Each block copies a tile between tensors of run-time shape, one with gaps between its rows and one column-
 // major. What overhangs is not stored.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 2 2
 !by_rows = tensor_view<?x?xf16, strides=[?,1]>
 !by_columns = tensor_view<?x?xf16, strides=[1,?]>

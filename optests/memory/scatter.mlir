@@ -1,6 +1,6 @@
 // A masked store leaves memory alone, and a loaded tile does not change with the memory it came from.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @scatter(%p: tile<ptr<i16>>) {
   //! given %p: 0..7
   //! want %p: 0 -2 2 -4 4 5 -1 7

@@ -1,6 +1,6 @@
 // Rows that lie outside are not stored.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !tensor = tensor_view<3x5xi32, strides=[5,1]>
 !view = gather_scatter_view<tile=(4x4), !tensor, sparse_dim=0>
 

@@ -1,6 +1,6 @@
 // The shape of a tensor and of an index space, from 64-bit sizes and in any integer type.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !tensor = tensor_view<?x5xf32, strides=[5,1]>
 !view = partition_view<tile=(2x1), !tensor>
 

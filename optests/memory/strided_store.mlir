@@ -1,6 +1,6 @@
 // Stores that leave gaps, the last cut off by the edge.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 3
 !tensor = tensor_view<7xi32, strides=[1]>
 !view = strided_view<tile=(2), traversal_strides=[3], !tensor>

@@ -1,6 +1,6 @@
 // Tiles that overlap along one axis and leave gaps along the other. An index counts traversal strides.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !tensor = tensor_view<3x5xf32, strides=[5,1]>
 !view = strided_view<tile=(2x2), traversal_strides=[1,3], padding_value = nan, !tensor>
 !turned = strided_view<tile=(4x2), traversal_strides=[2,1], padding_value = nan, !tensor, dim_map=[1, 0]>

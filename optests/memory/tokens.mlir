@@ -1,6 +1,6 @@
 // Tokens order accesses to one location, through joins and fences, with any memory order.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @tokens(%p: tile<ptr<i32>>) {
   //! given %p: 1
   //! want %p: 10

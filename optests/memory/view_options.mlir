@@ -1,6 +1,6 @@
 // Hints, a promise to stay in bounds, memory orders and narrow indices change no result.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 !tensor = tensor_view<2x8xi32, strides=[8,1]>
 !view = partition_view<tile=(2x4), !tensor>
 

@@ -1,6 +1,6 @@
 // Every pair of factor and accumulator types, on numbers whose sums are exact in any order.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @mmaf() {
   %acc_f16 = constant <f16: [[100.0, 200.0], [-0.5, 0.0]]> : tile<2x2xf16>
   %acc_f32 = constant <f32: [[100.0, 200.0], [-0.5, 0.0]]> : tile<2x2xf32>

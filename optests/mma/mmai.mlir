@@ -1,6 +1,6 @@
 // Each side has its own signedness.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @mmai() {
   %a = constant <i8: [[1, -2, 127, -128], [0, 5, -1, 3]]> : tile<2x4xi8>
   %b = constant <i8: [[1, -1], [2, 100], [-128, 3], [-128, 8]]> : tile<4x2xi8>

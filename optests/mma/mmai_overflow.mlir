@@ -1,6 +1,6 @@
 // On the tensor cores, a sum beyond i32 saturates.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @mmai_overflow() {
   %zero = constant <i32: 0> : tile<i32>
   %a_high = constant <i8: 100> : tile<64x64xi8>

@@ -1,6 +1,6 @@
 // Products are not rounded to the type of the factors, and f32 is not cut down to tf32.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @precision() {
   %acc_f32 = constant <f32: 0.0> : tile<2x2xf32>
 

@@ -1,6 +1,6 @@
 // A product big enough for the tensor cores. Each row of the result is then summed.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @tensor_core() {
   %count = iota : tile<4096xi32>
   %seven = constant <i32: 7> : tile<4096xi32>

@@ -1,6 +1,6 @@
 // Tensor cores ignore the low 13 bits that a tf32 read from memory may have set.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @tf32_low_bits(%p: tile<ptr<tf32>>) {
   //! given %p: 0x3F801FFF
   %x, %t = load_ptr_tko weak %p : tile<ptr<tf32>> -> tile<tf32>, token

@@ -1,6 +1,6 @@
 // Two operands. The arguments of the body are a pair for each operand.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @argmax() {
   %x = constant <f64: [[3.0, 9.0, 9.0, 1.0], [-1.0, -5.0, -2.0, -1.0]]> : tile<2x4xf64>
   %at = constant <i32: [[0, 1, 2, 3], [0, 1, 2, 3]]> : tile<2x4xi32>

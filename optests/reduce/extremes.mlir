@@ -1,6 +1,6 @@
 // Maximum and minimum over NaNs and zeros. A row of NaNs gives NaN, so the identity takes no part.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @extremes() {
   %x = constant <f32: [
     [1.0, 0x7FC00000, 3.0, 0xFF800000], [-0.0, 0.0, -0.0, -0.0], [-0.0, -0.0, -0.0, -0.0], [0x7FC00000,

@@ -1,6 +1,6 @@
 // Negative zeros add up to -0, so the identity takes no part.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @identity() {
   %x = constant <f32: -0.0> : tile<8xf32>
   %sum = reduce %x dim=0 identities=[0.0 : f32] : tile<8xf32> -> tile<f32>

@@ -1,6 +1,6 @@
 // Bodies that wrap, that read their operands as unsigned, and that work on i1.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @integers() {
   %x = constant <i8: [[100, 100, -3, 7], [1, 2, 3, 4]]> : tile<2x4xi8>
   %product = reduce %x dim=1 identities=[1 : i8] : tile<2x4xi8> -> tile<2xi8>

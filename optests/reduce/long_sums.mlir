@@ -1,6 +1,6 @@
 // A sum is a tree. From left to right, these would stop at 256 and at 2048.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @long_sums() {
   %one_bf16 = constant <bf16: 1.0> : tile<1xbf16>
   %ones_bf16 = broadcast %one_bf16 : tile<1xbf16> -> tile<4096xbf16>

@@ -1,6 +1,6 @@
 // A scan that is not commutative. The accumulator is the first of each pair, in a reverse scan too.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @recurrence() {
   %gain = constant <i32: 10> : tile<8xi32>
   %input = constant <i32: [1, 2, 3, 4, 5, 6, 7, 8]> : tile<8xi32>

@@ -1,6 +1,6 @@
 // Along each axis, with one side the same in all blocks and the other not.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 2
 entry @cat() {
   %a = constant <i32: [[10, 11], [12, 13]]> : tile<2x2xi32>

@@ -1,6 +1,6 @@
 // Splats and lists of every type that Hopper has, as the compiler reads them.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! constants: literal
 entry @constant() {
   %scalar = constant <i32: -7> : tile<i32>

@@ -1,6 +1,6 @@
 // Indices count slices, not elements, and may differ between blocks.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 2
 entry @extract() {
   %whole = constant <f32: [

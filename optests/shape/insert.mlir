@@ -1,6 +1,6 @@
 // The destination is a value, so it is left as it was.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 //! grid: 2
 entry @insert() {
   %whole = constant <i16: [[0, 1, 2, 3], [4, 5, 6, 7]]> : tile<2x4xi16>

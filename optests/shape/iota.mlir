@@ -1,6 +1,6 @@
 // Counting, up to the limit of the type.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @iota() {
   %i1 = iota : tile<2xi1>
   //! want %i1: 0 1

@@ -1,6 +1,6 @@
 // Result axis i is source axis permutation[i].
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @permute() {
   %count = iota : tile<16xi32>
   %x = reshape %count : tile<16xi32> -> tile<2x4x2xi32>

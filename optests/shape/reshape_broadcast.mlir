@@ -1,6 +1,6 @@
 // Row-major order is kept, and axes of size 1 repeat.
 //! format: 1
-//! gpu: NVIDIA H100 80GB HBM3 (sm_90), driver 580.178.04, tileiras 13.5.37
+//! gpu: NVIDIA H200 (sm_90), driver 580.178.04, tileiras 13.5.37
 entry @reshape_broadcast() {
   %x = constant <i32: [[0, 1, 2, 3], [4, 5, 6, 7]]> : tile<2x4xi32>
   %tall = reshape %x : tile<2x4xi32> -> tile<4x2xi32>

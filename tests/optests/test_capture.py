@@ -47,6 +47,14 @@ def test_an_empty_want_is_filled_and_the_machine_named(record):
     assert "  //! want %x: 0..7\n" in text
 
 
+def test_a_job_does_not_depend_on_where_its_case_lies(tmp_path):
+    case = capture.OPTESTS / "control" / "return.mlir"
+    moved = tmp_path / "return.mlir"
+    moved.write_text("// One more line.\n" + case.read_text())
+    first, second = (capture.job_for(Harness(read_case(path), as_on_gpu=True)) for path in (case, moved))
+    assert first.digest == second.digest
+
+
 def test_open_elements_and_bits_stay_so(record):
     assert "want %x: ? 0x1 2..7\n" in record(" ? 0x1 2..7", [9, *range(1, 8)])[1]
 

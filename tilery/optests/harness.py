@@ -24,6 +24,7 @@ from tilery.program import Module, default_registry
 _ALIGNMENT = 256
 """As of a GPU's allocations."""
 
+_TEMPLATES = "<harness>"
 _FIRST_CELL = {
     "load": "%first = constant <i32: 0> : tile<i32>",
     # Each block stores a row of its own.
@@ -98,7 +99,8 @@ class Harness:
         self._rewrite(load_constants=as_on_gpu and not case.keeps_constants)
         if as_on_gpu:
             for op in (*self._body.ops, *self._region.walk()):
-                op.location = None if op.location == op.position else op.location
+                if op.location and op.location.file in (str(case.path), _TEMPLATES):
+                    op.location = None
 
     def module(self) -> Module:
         return Module(self._body, self._registry)
@@ -196,7 +198,7 @@ def _template(kind: str, tile: ir.TileType) -> ir.Region:
         unpack="unpack" if packed else "reshape",
     )
     source = f"entry @{kind}(%buffer: tile<ptr<{cell}>>, %tile: {tile}) {{ {body} return }}"
-    return text.parse(source, "<harness>", default_registry()).ops[0].regions[0]
+    return text.parse(source, _TEMPLATES, default_registry()).ops[0].regions[0]
 
 
 def _fills_bytes(tile: ir.TileType) -> bool:
