@@ -39,6 +39,8 @@ def within_view(op: Op, run: Run) -> Run:
 
     def checked(context: Context, *operands: Any) -> Any:
         tensor, indices = operands[view_position], operands[index_position]
+        outside: Any
+        overhangs: Any
         for axis, (index, size, step) in enumerate(zip(indices, view.tile_shape, tiling.steps)):
             extent = tensor.extents[view.dim_map[axis]]
             if axis == view.sparse_dim:
