@@ -94,6 +94,8 @@ def test_a_clash(plugins, message):
     [
         ("import no_such_module", "failed to import: ModuleNotFoundError"),
         ("def family(:", "failed to import: SyntaxError"),
+        ("raise SystemExit(0)", "failed to import: SystemExit"),
+        ("family = 'forgotten'", "neither a Family nor an object with hooks"),
         ("", "failed to import: AttributeError"),
         (
             "from tilery.plugin import Family\nfamily = Family('f')\nfamily.declare('addf', [], syntax='')",

@@ -6,7 +6,7 @@ from support.snippets import first_op, kernel, refusal
 
 import tilery
 from tilery import ir
-from tilery.plugin import TILE, Attribute, Family, Kind, Operand, Result, flag, hookimpl
+from tilery.plugin import TILE, Attribute, Family, Kind, Operand, Result, Syntax, flag, hookimpl
 from tilery.program import default_registry
 
 ROOT = Path(__file__).parents[2]
@@ -42,6 +42,13 @@ def test_a_rule_that_crashes_names_the_plugin():
     assert "plugin 'mine'" in str(
         refusal(kernel("my.op %x : tile<f32>"), tilery.PluginError, plugins=plugins)
     )
+
+
+def test_a_print_function_that_crashes_names_the_plugin():
+    syntax = Syntax(lambda parser, op: parser.read("$a : type($result)"), lambda printer, op: 1 // 0)
+    module = tilery.load(kernel("my.op %x : tile<f32>"), plugins=family_with(syntax))
+    with pytest.raises(tilery.PluginError, match="plugin 'mine' failed to print"):
+        str(module)
 
 
 def test_a_parse_hook_can_build_a_declared_op_itself():

@@ -27,6 +27,8 @@ class Registry:
                 manager.check_pending()
             except (ValueError, pluggy.PluginValidationError) as error:
                 raise PluginError(f"plugin '{name}' cannot be registered: {error}") from error
+            if not manager.get_hookcallers(plugin):
+                raise PluginError(f"plugin '{name}' is neither a Family nor an object with hooks")
         self.hook: Any = manager.hook
         self.specs: dict[str, OpSpec] = {}
         """By mnemonic."""
@@ -75,7 +77,7 @@ def installed_plugins() -> Iterator[tuple[str, object]]:
     for point in sorted(entry_points(group=hooks.PROJECT), key=lambda point: point.name):
         try:
             plugin = point.load()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"
             raise PluginError(f"plugin '{point.name}' ({point.value}) failed to import: {cause}") from error
         yield point.name, plugin

@@ -52,6 +52,6 @@ class Aliases:
             self._allowance -= 0 if bounded else length
             if self._allowance < 0:
                 raise cursor.error(f"the aliases, written out, exceed {EXPANSION_LIMIT}", use)
-            return value  # type: ignore[no-any-return]
+            return value
         finally:
             self._depth -= 1

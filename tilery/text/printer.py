@@ -8,6 +8,7 @@ from itertools import count, zip_longest
 from typing import Any
 
 from tilery import ir
+from tilery.errors import Error, PluginError
 from tilery.plugin.fields import Attribute, Operand
 from tilery.plugin.registry import Registry
 from tilery.plugin.spec import Exit, OpSpec
@@ -38,6 +39,7 @@ class _Function:
 
     def __init__(self, registry: Registry, out: list[str], locations: bool) -> None:
         self._specs = registry.specs
+        self._plugin_of = registry.plugin_of
         self._out = out
         self._locations = locations
         self._taken: set[str] = set()
@@ -51,7 +53,14 @@ class _Function:
         for argument in (argument for region in op.regions for argument in region.arguments):
             self.names[argument] = self._kept_name(argument) or f"%arg{next(self._argument_numbers)}"
         printer = _OpPrinter(self.names, spec, op)
-        for part in printer.parts():
+        try:
+            parts = printer.parts()
+        except Error:
+            raise
+        except Exception as error:
+            plugin = self._plugin_of[op.name]
+            raise PluginError(f"plugin '{plugin}' failed to print '{op.name}': {error!r}") from error
+        for part in parts:
             if isinstance(part, str):
                 self._out.append(part.replace("\n", "\n" + indent))
             else:
