@@ -150,3 +150,18 @@ def test_ctrl_c_is_quiet(folder):
 
 def test_ops_takes_the_dialect_prefix(tilery):
     assert tilery("ops cuda_tile.addf").text() == tilery("ops addf").text()
+
+
+def test_a_name_that_the_terminal_cannot_show(folder):
+    (folder / "add.mlir").rename("\xe9.mlir")
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run([*COMMAND, "verify", "\xe9.mlir"], env=environment, capture_output=True)
+    assert (done.returncode, done.stdout.strip()) == (0, rb"\xe9.mlir: ok")
+
+
+def test_errors_stay_off_standard_output_without_standard_error(tilery, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stderr", None)
+        outcome = tilery("verify missing.mlir")
+        sys.stderr.close()
+    assert (outcome.status, outcome.out) == (1, b"")

@@ -99,6 +99,7 @@ def test_integers_keep_all_their_bits(tilery, folder):
         ("4xf32 4xf32 1 --entry sub", "no entry 'sub', only 'add'"),
         ("4xf32 4xf32 1 --print 3", "there is no argument 3"),
         ("4xf32 4xf32 1 --save 2=x.npy", "is not an array"),
+        ("4xf32 4xf32 1 --save 1=- --print 1", "cannot share standard output"),
         ("4xf32 4xf32 1 --save x.npy", "as in 2=out.npy"),
         ("4xf32 4xf32 1 --save 1=nowhere/x.npy", "directory does not exist"),
         ("4xf32 4xf32 1 --save 1=.", "is a directory"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -18,8 +19,7 @@ _BROKEN_PIPE = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
-    if sys.stdout is None:  # closed by the caller, who wants no output
-        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
+    _mend_standard_streams()
     options = parse(sys.argv[1:] if argv is None else argv)
     try:
         module, _, function = options.handler.partition(":")
@@ -34,6 +34,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         report(_explain(error))
         return 1
+
+
+def _mend_standard_streams() -> None:
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name need not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _explain(error: Exception) -> str:

@@ -28,7 +28,7 @@ def load_program(path: str) -> Module:
             with open(path, "rb") as file:
                 data = file.read(MAX_FILE_BYTES + 1)
         else:
-            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
     with errors_in(path):
         return load_file_contents(data, name, default_registry())
 

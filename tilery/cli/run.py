@@ -24,6 +24,8 @@ def run(options: Namespace) -> int:
     entry = find_entry(module.body, options.entry)
     arguments = bind(options.arguments, [parameter.type for parameter in entry.regions[0].arguments])
     _check_numbers([*options.print, *(number for number, _ in options.save)], arguments)
+    if options.print and any(path == files.STANDARD_STREAM for _, path in options.save):
+        raise CommandError("--print cannot share standard output with --save")
     inputs = [options.file, *(argument.path for argument in arguments if argument.path)]
     files.check_outputs([path for _, path in options.save], inputs, options.force)
 
