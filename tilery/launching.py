@@ -35,11 +35,13 @@ def launch(
     `entry` may be left out when there is only one. `check` overrides TILERY_CHECK.
     """
     module = program if isinstance(program, Module) else load(program)
+    if entry is not None and not isinstance(entry, str):
+        raise InvalidLaunch(f"entry must be a name, one of {', '.join(map(repr, module.entries))}")
     key = (entry, settings.check() if check is None else bool(check))
     if plugins := _ambient_plugins.get():
         _prepare(module, *key, plugins).launch(grid, args)
         return
-    if not (entry is None or isinstance(entry, str)) or key not in module.kernels:
+    if key not in module.kernels:
         module.kernels[key] = _prepare(module, *key, ())
     module.kernels[key].launch(grid, args)
 
@@ -89,7 +91,7 @@ def find_entry(module: ir.Module, name: str | None) -> ir.Op:
     entries = module.symbols(ir.ENTRY)
     if name is None and len(entries) == 1:
         return next(iter(entries.values()))
-    if isinstance(name, str) and name in entries:
+    if name in entries:
         return entries[name]
     if not entries:
         raise InvalidLaunch("the module has no entry")

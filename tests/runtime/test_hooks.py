@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from support.kernels import ct, run
 
+import tilery
 from tilery.launching import using
-from tilery.plugin import hookimpl, ir
+from tilery.plugin import BOOL_TILE, Family, Result, hookimpl, ir
 
 pytestmark = pytest.mark.usefixtures("small_chunks")
 
@@ -108,3 +109,12 @@ def test_a_block_pauses_inside_a_wrapper_and_an_observer_sees_every_access():
     with using(recorder := Recorder()):
         run(waits_for_the_next, 2, np.zeros(1, np.int32))
     assert recorder.events == [("enter", 0), ("update", 0), ("update", 1), ("update", 0), ("leave", 0)]
+
+
+def test_an_op_that_declares_no_effects_may_have_state_that_ends_a_loop():
+    family, answers = Family("test"), iter([False] * 100 + [True])
+    ready = {"syntax": ": type($result)", "execute": lambda op: lambda context: np.array(next(answers))}
+    family.declare("test.ready", [Result("result", BOOL_TILE)], **ready)
+    text = "entry @k() { loop { %r = test.ready : tile<i1>\n if %r { break } } }"
+    tilery.launch(tilery.load(text, plugins=[family]), (1,), [])
+    assert next(answers, "used up") == "used up"

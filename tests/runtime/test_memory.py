@@ -158,3 +158,38 @@ def test_numpy_warnings_stay_inside_and_its_error_state_is_kept():
         run(square, 1, x)
         assert set(np.geterr().values()) == {"raise"}
     assert np.isinf(x).all()
+
+
+@ct.kernel
+def double_first(outs, ins):
+    ct.store(outs[0], (0,), 2 * ct.load(ins[0], (0,), (4,)))
+
+
+def test_a_read_only_view_in_a_list_leaves_its_array_writable():
+    x = np.ones(4, np.float32)
+    view = x.view()
+    view.flags.writeable = False
+    run(double_first, 1, [x], [view])
+    assert (x == 2).all()
+
+
+@ct.kernel
+def running_total(x, total):
+    ct.store(x, (0,), ct.atomic_add(total, ct.zeros((8192,), ct.int32), ct.load(x, (0,), (8192,))))
+
+
+def test_contended_float_atomics_flush_each_partial_sum():
+    x = (np.random.default_rng(0).standard_normal(8192) * 3e-38).astype(np.float32)
+    want = [np.float32(0)]
+    for value in x:
+        partial = want[-1] + (value if abs(value) >= 2.0**-126 else 0)
+        want.append(partial if abs(partial) >= 2.0**-126 else np.float32(0))
+    total = np.zeros(1, np.float32)
+    run(running_total, 1, x, total)
+    assert [*x, *total] == want
+
+
+def test_a_printed_pointer_is_the_host_address(capsys):
+    x = np.zeros(1, np.int32)
+    tilery.launch('entry @k(%p: tile<ptr<i32>>) { print_tko "%p", %p : tile<ptr<i32>> -> token }', (1,), [x])
+    assert int(capsys.readouterr().out, 16) == x.ctypes.data

@@ -128,3 +128,20 @@ def test_printed_lines_are_whole_and_in_block_order(monkeypatch, capsys):
     monkeypatch.setenv("TILERY_THREADS", "4")
     run(prints_in_parts, 600)
     assert capsys.readouterr().out.splitlines() == [f"{n}:" + " 0 1"[: 2 * (n % 3)] for n in range(600)]
+
+
+@ct.kernel
+def count(counters, tickets):
+    lanes = ct.arange(64, dtype=ct.int32)
+    ct.store(tickets, (ct.bid(0),), ct.atomic_add(counters, lanes % 32, 1))
+
+
+def test_atomics_are_atomic_between_launches():
+    counters, interval = np.zeros(32, np.int32), sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda _: run(count, 100, counters, np.zeros(6400, np.int32)), range(8)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert (counters == 8 * 100 * 2).all()

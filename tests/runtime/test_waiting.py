@@ -127,3 +127,84 @@ def test_a_loop_that_stands_still_without_waiting_is_reported():
     with pytest.raises(tilery.KernelFault) as caught:
         run(follow_links, BLOCKS, links, out)
     assert (caught.value.kind, caught.value.block) == ("deadlock", (150, 0, 0))
+
+
+@ct.kernel
+def search(data, found):
+    i = ct.bid(0)
+    while ct.atomic_add(found, 0, 0) == 0:
+        if ct.gather(data, i) == 7:
+            ct.atomic_xchg(found, 0, i + 1)
+        i += ct.num_blocks(0)
+
+
+def test_a_counter_that_feeds_the_exit_through_memory_is_progress():
+    data, found = zeros(5 * BLOCKS), zeros(1)
+    data[841] = 7
+    run(search, BLOCKS, data, found)
+    assert found[0] == 842
+
+
+@ct.kernel
+def condition_wait(lock, item, out):
+    while ct.atomic_cas(lock, 0, 0, 1) != 0:
+        pass
+    if ct.bid(0) == ct.num_blocks(0) - 1:
+        ct.scatter(item, 0, 5)
+    while ct.gather(item, 0) == 0:
+        ct.atomic_xchg(lock, 0, 0)
+        while ct.atomic_cas(lock, 0, 0, 1) != 0:
+            pass
+    ct.scatter(out, ct.bid(0), ct.gather(item, 0))
+    ct.atomic_xchg(lock, 0, 0)
+
+
+def test_a_lock_that_is_dropped_and_retaken_goes_to_others_in_between():
+    out = zeros(70)
+    run(condition_wait, 70, zeros(1), zeros(1), out)
+    assert (out == 5).all()
+
+
+@ct.kernel
+def plain_barrier(flags, out):
+    ct.scatter(flags, ct.bid(0), 1)
+    i = 0
+    while i < ct.num_blocks(0):
+        i += ct.gather(flags, i)
+    ct.scatter(out, ct.bid(0), i)
+
+
+def test_a_wait_on_plain_loads_that_move_on():
+    out = zeros(70)
+    run(plain_barrier, 70, zeros(70), out)
+    assert (out == 70).all()
+
+
+@ct.kernel
+def backs_off(flag):
+    tries = 0
+    while ct.atomic_add(flag, 0, 0) == 0:
+        tries += 1
+        if tries % 4 != 0:
+            continue
+        ct.printf("")
+
+
+def test_a_back_off_does_not_hide_a_deadlock():
+    with pytest.raises(tilery.KernelFault, match="deadlock"):
+        run(backs_off, BLOCKS, zeros(1))
+
+
+@ct.kernel
+def drain(counters, active, most_active):
+    ct.atomic_max(most_active, 0, ct.atomic_add(active, 0, 1))
+    while ct.atomic_add(counters, ct.bid(0), 1) < 5:
+        pass
+    ct.atomic_add(active, 0, -1)
+
+
+def test_blocks_that_need_no_other_do_not_pile_up():
+    counters, most_active = zeros(BLOCKS), zeros(1)
+    run(drain, BLOCKS, counters, zeros(1), most_active)
+    assert (counters == 6).all()
+    assert most_active[0] < BLOCKS / 4

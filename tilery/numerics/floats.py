@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -98,6 +99,8 @@ def extreme(a: Array, b: Array, *, largest: bool, propagate_nan: bool) -> Array:
 def reduce_sum(values: Array, axis: int) -> Array:
     """Add neighbours until one is left. The length is a power of two, and `axis` counts from the right."""
     after = (slice(None),) * (-axis - 1)
+    evens: Any
+    odds: Any
     evens, odds = ((..., slice(start, None, 2), *after) for start in (0, 1))
     while values.shape[axis] > 1:
         values = add(values[evens], values[odds])

@@ -10,6 +10,7 @@ import numpy as np
 from tilery.ir import I1, ElementType, PointerType
 from tilery.plugin import Array, Change
 from tilery.runtime.footprint import Cells, Footprint, Piece, cell_dtype
+from tilery.runtime.host import atomicity
 from tilery.runtime.memory import Memory
 
 
@@ -72,9 +73,9 @@ def update(
         assert isinstance(piece, Cells)
         cells = piece.segment.cells(element.dtype)[0]
         before = piece.read(cells) if compare else None
-        found.append(
-            change(cells, piece.indices.ravel(), [operand[piece.target].reshape(-1) for operand in operands])
-        )
+        flat = [operand[piece.target].reshape(-1) for operand in operands]
+        with atomicity.lock:
+            found.append(change(cells, piece.indices.ravel(), flat))
         if before is None or _differ(before, piece.read(cells)):
             memory.changes += 1
     return [values for values in found if values is not None]

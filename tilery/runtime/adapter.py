@@ -53,10 +53,8 @@ class _ForeignOp:
 
     def run_each_block(self, context: BlockContext, *operands: Any) -> Any:
         frame, outcomes = context.frame, []
-        numbers = np.arange(frame.blocks.count).reshape(frame.blocks.shape)
         try:
-            for number in range(frame.blocks.count):
-                block = frame.blocks.where(numbers == number)
+            for block in frame.blocks.each():
                 selection = Selection(frame.blocks, block)
                 context.frame = Frame(block, {}, frame.shadows)
                 own = self._map(operands, lambda value, rank: _unbatched(take(selection, value, rank), rank))  # noqa: B023

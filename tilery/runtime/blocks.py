@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -57,6 +58,11 @@ class Blocks:
             keys[varying[0]] = keys[varying[0]][condition.ravel()]
             return Blocks(self.grid, keys, self.flat, self.owners)
         return self._flat(self._flat_keys()[np.broadcast_to(condition, self.shape)])
+
+    def each(self) -> Iterator[Blocks]:
+        """The blocks one by one, in order."""
+        for keys in itertools.product(*(axis.reshape(-1, 1) for axis in self.keys)):
+            yield Blocks(self.grid, keys, self.flat, self.owners)
 
     def union(self, parts: Sequence[Blocks]) -> Blocks:
         """The blocks of disjoint subsets of this set."""

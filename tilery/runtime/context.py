@@ -31,7 +31,7 @@ class Cancelled(BaseException):
 class BlockContext:
     """One chunk of blocks, from its first op to its last."""
 
-    __slots__ = ("_allocations", "chunk", "frame", "launch", "number", "op", "output", "seen")
+    __slots__ = ("_allocations", "chunk", "frame", "launch", "number", "op", "output", "resumed_at", "seen")
 
     def __init__(self, launch: LaunchState, frame: Frame, number: int = 0) -> None:
         self.launch, self.frame, self.number = launch, frame, number
@@ -40,6 +40,7 @@ class BlockContext:
         self.output: Output | None = None
         self.seen: list[access.Sighting] | None = None
         """What the block has read on this lap of a loop that polls memory."""
+        self.resumed_at = launch.memory.changes
         self._allocations: dict[Op, tuple[Segment, Array]] = {}
 
     @property
@@ -49,6 +50,11 @@ class BlockContext:
     @property
     def block_ids(self) -> tuple[Array, Array, Array]:
         return self.frame.blocks.ids()
+
+    @property
+    def has_written(self) -> bool:
+        """Whether it has changed memory since it was last resumed."""
+        return self.launch.memory.changes != self.resumed_at
 
     def is_used(self, result: Value) -> bool:
         return result in self.launch.plan.used

@@ -1,4 +1,4 @@
-"""Keeping the host's libraries from slowing a launch down."""
+"""What all launches in a process share: the allocator, BLAS, and atomicity."""
 
 from __future__ import annotations
 
@@ -53,6 +53,17 @@ def _blas_libraries() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-serial_blas = _SerialBlas()
+class _Atomicity:
+    """Launches on different threads may share an array, and an atomic is a read and a write."""
+
+    def __init__(self) -> None:
+        self.renew()
+
+    def renew(self) -> None:
+        self.lock = threading.Lock()
+
+
+serial_blas, atomicity = _SerialBlas(), _Atomicity()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=serial_blas.after_fork)
+    os.register_at_fork(after_in_child=atomicity.renew)

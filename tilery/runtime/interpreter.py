@@ -16,7 +16,7 @@ from tilery.runtime.blocks import Blocks, Selection
 from tilery.runtime.context import BlockContext
 from tilery.runtime.frames import Frame, Outcome, merge, rank_of
 from tilery.runtime.steps import Body, Step
-from tilery.runtime.waiting import LapWatch, Pause, is_worth_watching
+from tilery.runtime.waiting import LapWatch, Pause, courtesy, is_worth_watching
 
 T = TypeVar("T")
 Task: TypeAlias = Generator[Pause, None, T]
@@ -103,6 +103,8 @@ def _repeat(
     carried = frame.outcome(Exit.CONTINUE, step.inputs[len(step.inputs) - len(slots) :])
     frame = frame.narrowed(frame.blocks, body.captured)
     ended: list[Outcome] = []
+    if pause := courtesy(context, step):
+        yield pause
     for lap in count():
         frame.bind(slots, carried)
         if counter is not None:

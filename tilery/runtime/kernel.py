@@ -23,7 +23,6 @@ from tilery.runtime.interpreter import run_body
 from tilery.runtime.memory import Memory, aligned_bytes
 from tilery.runtime.plan import Plan
 from tilery.runtime.progress import Progress
-from tilery.runtime.provenance import written_parameters
 from tilery.runtime.scheduler import Turns, run_on_threads, wants_threads
 from tilery.runtime.state import LaunchState
 
@@ -35,7 +34,6 @@ class Kernel:
     def __init__(self, plan: Plan, globals: Mapping[str, Array]) -> None:
         self._plan, self._globals = plan, globals
         self._signature = Signature(plan.entry)
-        self._written = written_parameters(plan.entry, plan.registry.specs) if plan.simplified else None
         self._observed = bool(plan.registry.hook.tilery_observe.get_hookimpls())
         location = plan.entry.location
         self._name: str = (location and location.function) or plan.entry.attributes["sym_name"]
@@ -53,8 +51,8 @@ class Kernel:
         blocks = math.prod(grid)
         if plan.largest_tile * blocks >= _LARGE_TILE:
             host.keep_temporaries_mapped()
-            if self._written is not None:
-                memory.mark_stable(int(bound[position]) for position in self._written)
+            if plan.simplified and plan.reach.written is not None:
+                memory.mark_stable(int(bound[position]) for position in plan.reach.written)
         progress = Progress(self._name, blocks)
         launch = LaunchState(
             plan, self._name, plan.entry, grid, memory, pointers, settings.poison(), progress

@@ -40,6 +40,9 @@ class Segment:
     def bytes(self) -> Array:
         return self._cells[self.array.dtype][0].view(np.uint8)
 
+    def holds(self, other: Segment) -> bool:
+        return 0 <= other.address - self.address <= len(self.bytes) - len(other.bytes)
+
     def cells(self, dtype: np.dtype[Any]) -> tuple[Array, int]:
         """The memory as a flat array of `dtype`, and the pointer to its first element."""
         if dtype not in self._cells:
@@ -79,7 +82,14 @@ class Memory:
 
     def pointers_to(self, addresses: Array, among: list[Segment] | None = None) -> Array:
         """Each address goes to the array that holds it, or else the nearest. One far from all stays."""
-        segments = sorted(list(self.segments.values()) if among is None else among, key=lambda s: s.address)
+        segments = list(self.segments.values()) if among is None else among
+        # A read-only view that lies within a writable array adds nothing but a reason to refuse a write.
+        writable = [segment for segment in segments if segment.array.flags.writeable]
+        if len(writable) < len(segments):
+            segments = [
+                s for s in segments if s.array.flags.writeable or not any(w.holds(s) for w in writable)
+            ]
+        segments = sorted(segments, key=lambda segment: segment.address)
         if not segments:
             return addresses
         starts = np.array([segment.address for segment in segments], np.int64)

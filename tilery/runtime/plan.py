@@ -14,6 +14,7 @@ from tilery.plugin.registry import Registry
 from tilery.plugin.values import TakesDeferred, materialize
 from tilery.runtime.frames import Key
 from tilery.runtime.polling import analyse_loop
+from tilery.runtime.provenance import Reach
 from tilery.runtime.steps import Body, Operands, Step
 
 Known = ChainMap[Hashable, tuple[Value, ...]]
@@ -30,6 +31,7 @@ class Plan:
     """What is the same for all blocks, and so runs once. It hands on what `body` captures."""
     body: Body
     effects: Effects
+    reach: Reach
     polls: bool
     loops: bool
     used: frozenset[Key]
@@ -44,7 +46,8 @@ class Plan:
 
 def plan_kernel(entry: Op, registry: Registry, simplify: bool) -> Plan:
     """`simplify` lets steps be merged and left out, which a plugin that watches execution would notice."""
-    planner = _Planner(registry, simplify, entry.regions[0].arguments)
+    reach = Reach(entry, registry.specs)
+    planner = _Planner(registry, simplify, entry.regions[0].arguments, reach)
     body = planner.body(entry.regions[0], ChainMap(), ())
     block_bytes = planner.finish(body)
     prologue = Body(entry.regions[0].arguments, planner.hoisted, None, body.captured)
@@ -66,6 +69,7 @@ def plan_kernel(entry: Op, registry: Registry, simplify: bool) -> Plan:
         prologue,
         body,
         effects,
+        reach,
         polls=any(step.waiting and step.waiting.poll for step in steps),
         loops=any(Exit.CONTINUE in step.spec.catches for step in steps),
         used=frozenset(planner.used),
@@ -78,8 +82,10 @@ def plan_kernel(entry: Op, registry: Registry, simplify: bool) -> Plan:
 
 
 class _Planner:
-    def __init__(self, registry: Registry, simplify: bool, parameters: tuple[Value, ...]) -> None:
-        self._registry, self._simplify = registry, simplify
+    def __init__(
+        self, registry: Registry, simplify: bool, parameters: tuple[Value, ...], reach: Reach
+    ) -> None:
+        self._registry, self._simplify, self._reach = registry, simplify, reach
         self._adds_effects = bool(registry.hook.tilery_effects.get_hookimpls())
         self._same_as: dict[Key, Key] = {}
         self._invariant: set[Key] = {None, *parameters}
@@ -159,7 +165,7 @@ class _Planner:
             self._deferred.update(op.results if run.defers else ())
             run = run.run
         bodies = tuple(self.body(region, known, region.arguments) for region in op.regions)
-        waiting = analyse_loop(op, self._registry.specs) if Exit.BREAK in spec.catches else None
+        waiting = analyse_loop(op, self._registry.specs, self._reach) if Exit.BREAK in spec.catches else None
         return Step(op, spec, run, operands, op.results, effects, bodies, waiting)
 
     def _place(self, step: Step, body: Body, known: Known, computation: Hashable) -> tuple[Value, ...]:

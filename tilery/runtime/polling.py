@@ -8,30 +8,29 @@ from typing import TypeAlias
 
 from tilery.ir import Op, TokenType, Value
 from tilery.plugin import Effects, Exit, OpSpec
+from tilery.runtime.provenance import Reach
 from tilery.runtime.steps import Waiting
 
 Node: TypeAlias = Value | Op
 """An op stands for whether, and how often, it runs."""
 
 
-def analyse_loop(loop: Op, specs: Mapping[str, OpSpec]) -> Waiting:
+def analyse_loop(loop: Op, specs: Mapping[str, OpSpec], reach: Reach) -> Waiting:
     graph = _Dependences(specs)
     graph.add(loop, [])
-    carried = loop.regions[0].arguments
+    effects = {op: specs[op.name].effects_of(op) for op in loop.regions[0].walk()}
     feeding = graph.closure(graph.endings)
-    reads = [
-        op
-        for op in loop.regions[0].walk()
-        if Effects.READS in specs[op.name].effects_of(op) and not feeding.isdisjoint(op.results)
-    ]
-
-    def polls(op: Op) -> bool:
-        # A plain load that moves on with the loop is a search, and one that stays put is a wait.
-        stays_put = graph.closure(op.inputs()).isdisjoint(carried)
-        return Effects.ATOMIC in specs[op.name].effects_of(op) or stays_put
-
-    watched = tuple(i for i, value in enumerate(carried) if value in feeding)
-    return Waiting(watched, bool(reads), next(filter(polls, reads), None))
+    sources = [op for op in effects if not feeding.isdisjoint(op.results)]
+    reads = [op for op in sources if Effects.READS in effects[op]]
+    if reads:  # what the loop writes may come back to it through memory
+        feeding = graph.closure([*graph.endings, *graph.writes])
+    polls = (op for op in reads if Effects.ATOMIC in effects[op] or reach.may_be_written(op))
+    return Waiting(
+        watched=tuple(i for i, value in enumerate(loop.regions[0].arguments) if value in feeding),
+        reads=bool(reads),
+        poll=next(polls, None),
+        opaque=any(Effects.SERIAL in effects[op] for op in sources),
+    )
 
 
 class _Dependences:
@@ -39,6 +38,9 @@ class _Dependences:
         self._specs = specs
         self._needs: defaultdict[Node, list[Node]] = defaultdict(list)
         self.endings: list[Node] = []
+        self.writes: list[Node] = []
+        self._early_continues: list[Node] = []
+        """Those so far, which decide whether what follows is reached."""
 
     def closure(self, roots: Iterable[Node]) -> set[Node]:
         found: set[Node] = set()
@@ -64,7 +66,9 @@ class _Dependences:
                 for argument in region.arguments:
                     self._needs[argument] += inputs
             if spec.effects_of(op) == Effects.MAY_FAULT and not op.regions:  # an assertion ends a loop too
-                self.endings.append(op)
+                self.endings += [op, *self._early_continues]
+            if Effects.WRITES in spec.effects_of(op):
+                self.writes += [op, *self._early_continues]
         for region in op.regions:
             for inner in region.ops:
                 self.add(inner, [*parents, op])
@@ -84,11 +88,14 @@ class _Dependences:
     def _add_terminator(self, op: Op, exit: Exit, parents: list[Op]) -> None:
         catcher = next((p for p in reversed(parents) if exit in self._specs[p.name].catches), None)
         parent, inputs = parents[-1], op.inputs()
-        if catcher is None or (catcher is parents[0] and (exit is Exit.BREAK or parent is not catcher)):
-            self.endings.append(parent)  # an early `continue` skips the exits after it
+        if catcher is None or (catcher is parents[0] and exit is Exit.BREAK):
+            self.endings += [parent, *self._early_continues]
+        elif catcher is parents[0] and parent is not catcher:
+            self._early_continues.append(parent)
         if catcher is None:
             return
-        self._needs[catcher].append(parent)
+        if catcher is not parents[0]:
+            self._needs[catcher].append(parent)
         arguments = catcher.regions[0].arguments
         targets = arguments[len(arguments) - len(inputs) :] if exit is Exit.CONTINUE else catcher.results
         for target, value in zip(targets, inputs):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import TypeAlias
 
 from tilery import ir
@@ -46,14 +47,26 @@ def reached_parameters(entry: ir.Op, specs: Mapping[str, OpSpec]) -> dict[ir.Op,
     return {op: None if _ANYWHERE in origins[op] else frozenset(origins[op]) for op in accesses}
 
 
-def written_parameters(entry: ir.Op, specs: Mapping[str, OpSpec]) -> Positions:
-    written: set[int] = set()
-    for op, positions in reached_parameters(entry, specs).items():
-        if Effects.WRITES in specs[op.name].effects_of(op):
-            if positions is None:
-                return None
-            written |= positions
-    return frozenset(written)
+class Reach:
+    """What a kernel's accesses reach, worked out on first use."""
+
+    def __init__(self, entry: ir.Op, specs: Mapping[str, OpSpec]) -> None:
+        self._entry, self._specs = entry, specs
+
+    @cached_property
+    def of(self) -> dict[ir.Op, Positions]:
+        return reached_parameters(self._entry, self._specs)
+
+    @cached_property
+    def written(self) -> Positions:
+        writes = [at for op, at in self.of.items() if Effects.WRITES in self._specs[op.name].effects_of(op)]
+        known = [at for at in writes if at is not None]
+        return frozenset[int]().union(*known) if len(known) == len(writes) else None
+
+    def may_be_written(self, access: ir.Op) -> bool:
+        """Whether the kernel writes through a parameter that this op reads through."""
+        at = self.of[access]
+        return self.written is None or bool(self.written if at is None else self.written & at)
 
 
 def _addressing(values: Iterable[ir.Value]) -> list[ir.Value]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import threading
+from collections import deque
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from tilery.runtime.waiting import Pause, deadlock
 
 _FEWEST_CHUNKS_FOR_THREADS = 4
 """Without a loop, a chunk takes little longer than starting a thread does."""
+_BUSY_AT_FIRST = 32
+_TURNS_FOR_EACH_BUSY = 8
 _LAPS_IN_A_TURN = 2
 """A loop that tests at its top takes one lap to see a change and another to leave."""
 
@@ -33,6 +36,7 @@ class _Chunk:
 
     def resume(self) -> Pause | None:
         """Returns None once the chunk has ended."""
+        self.context.resumed_at = self.context.launch.memory.changes
         pause = next(self._task, None)
         if pause is None:
             self.context.release()
@@ -52,11 +56,13 @@ class Turns:
     def __init__(self) -> None:
         self._waiting: dict[_Chunk, Pause] = {}
         self._leaving: list[_Chunk] = []
+        self._busy: deque[_Chunk] = deque()
+        self._most_busy = _BUSY_AT_FIRST
 
     def run(self, launch: LaunchState, shared: Frame, chunks: Chunks) -> None:
         try:
             for number in range(chunks.count):
-                self._turn(_Chunk(launch, shared, chunks[number], number))
+                self._admit(_Chunk(launch, shared, chunks[number], number))
             direction = -1
             while self._waiting:
                 if not self._round(direction):
@@ -67,6 +73,23 @@ class Turns:
         finally:
             for unfinished in self._waiting:
                 unfinished.context.flush()
+
+    def _admit(self, chunk: _Chunk) -> None:
+        """Start a chunk. If many are in a loop that gets on by itself, finish one, or their tiles pile up."""
+        self._turn(chunk)
+        if self._is_busy(chunk):
+            self._busy.append(chunk)
+        if len(self._busy) > self._most_busy:
+            oldest = self._busy.popleft()
+            for _ in range(_TURNS_FOR_EACH_BUSY * self._most_busy):
+                if not self._is_busy(oldest):
+                    return
+                self._turn(oldest)
+            self._most_busy *= 2  # it may well be waiting for a block that has yet to start
+
+    def _is_busy(self, chunk: _Chunk) -> bool:
+        pause = self._waiting.get(chunk)
+        return pause is not None and pause.seen is None and not pause.leaving
 
     def _round(self, direction: int) -> bool:
         """Returns whether any chunk moved."""
@@ -99,7 +122,7 @@ class Turns:
             self._waiting[chunk] = pause
             if pause.leaving:
                 self._leaving.append(chunk)
-            if pause.leaving or pause.seen is not None:
+            if pause.leaving or pause.polite or pause.seen is not None:
                 return
 
 

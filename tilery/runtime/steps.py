@@ -24,6 +24,8 @@ class Waiting:
     """Whether memory feeds them."""
     poll: Op | None
     """An access by which the loop may be waiting for another block."""
+    opaque: bool
+    """Whether an op with state of its own feeds them, so that no lap need be like the last."""
 
 
 @dataclass(eq=False, slots=True)

@@ -23,6 +23,8 @@ class Pause:
     loop: Step
     seen: list[Sighting] | None
     """Until one of these is outdated, the next lap would be like the last. None if it would not anyway."""
+    polite: bool = False
+    """Whether it is the others' turn now, although this block could go on."""
     leaving: bool = False
     """Whether its wait is over, and it only lets the others that wait look first."""
 
@@ -30,6 +32,15 @@ class Pause:
 def is_worth_watching(waiting: Waiting, lap: int) -> bool:
     """A standstill takes a comparison to see, so a loop that cannot be waiting looks ever more rarely."""
     return waiting.poll is not None or (lap >= 64 and lap & (lap - 1) == 0)
+
+
+def courtesy(context: BlockContext, loop: Step) -> Pause | None:
+    """For a block that begins a wait in the middle of another.
+
+    If it has just dropped a lock to take it again, this is the only time at which others can have it.
+    """
+    nested = loop.waiting is not None and loop.waiting.poll is not None and context.seen is not None
+    return Pause(loop, None, polite=True) if nested and context.has_written else None
 
 
 class LapWatch:
@@ -63,7 +74,11 @@ class LapWatch:
     def verdict(self, carried: Outcome) -> Pause | None:
         """For blocks that all go round again: how they pause, if they do."""
         moved = any(not _same(self._before.values[i], carried.values[i]) for i in self._waiting.watched)
-        moved = moved or (self._waiting.reads and self._changes != self._context.launch.memory.changes)
+        moved = (
+            moved
+            or self._waiting.opaque
+            or (self._waiting.reads and self._changes != self._context.launch.memory.changes)
+        )
         if self._takes_turns:
             return Pause(self._loop, None if moved else self._seen)
         if not moved:

@@ -10,6 +10,7 @@ import numpy as np
 from tilery.ops.atomics.sequence import in_sequence
 from tilery.plugin import Array, Change, numerics
 
+_RUN = 4096
 _UFUNCS: dict[str, np.ufunc] = {
     "and": np.bitwise_and,
     "or": np.bitwise_or,
@@ -35,7 +36,7 @@ def modification(mode: str, is_float: bool, wants_old: bool) -> Change:
     def change(cells: Array, indices: Array, operands: Sequence[Array]) -> Array | None:
         [values] = operands
         if cells.dtype == np.float32 and (_has_tiny(values) or _has_tiny(cells[indices])):
-            return in_sequence(cells, indices, operands, _add_flushing)
+            return in_sequence(cells, indices, operands, _add_flushing, _running_sum_flushing)
         dtype = cells.dtype
         if mode in ("umax", "umin"):
             cells, values = numerics.bits_of(cells), numerics.bits_of(values)
@@ -62,6 +63,20 @@ def compare_and_swap(cells: Array, indices: Array, operands: Sequence[Array]) ->
 def _has_tiny(values: Array) -> bool:
     """Whether sums of these can be subnormal."""
     return bool(((np.abs(values) < 2.0**-100) & (values != 0)).any())
+
+
+def _running_sum_flushing(values: Array) -> Array:
+    """Sum at full speed, and start again after each partial sum that has to be flushed."""
+    sums, start = numerics.flush_subnormals(values), 0
+    while start < len(sums) - 1:
+        run = np.add.accumulate(sums[start : start + _RUN])
+        flushed = numerics.flush_subnormals(run)
+        changed = np.flatnonzero((flushed == 0) & (run != 0))
+        good = changed[0] + 1 if len(changed) else len(run)
+        sums[start : start + good] = flushed[:good]
+        start += good - 1
+    sums[0] = values[0]
+    return sums
 
 
 def _add_flushing(a: Array, b: Array) -> Array:

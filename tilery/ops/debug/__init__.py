@@ -24,6 +24,7 @@ from tilery.plugin import (
     Result,
     Run,
     forward,
+    ir,
     same_type,
 )
 
@@ -64,9 +65,11 @@ def print_tko(op: Op) -> Run:
     """Print tiles through a C format string."""
     literals, directives = parse_format(op.attributes["str"])
     shapes = [argument.tile.shape for argument in op.variadic("args")]
+    are_pointers = [isinstance(argument.tile.element, ir.PointerType) for argument in op.variadic("args")]
 
     def run(context: Context, args: tuple[Array, ...], token: None) -> None:
-        columns = [by_block(context, tile, shape) for tile, shape in zip(args, shapes)]
+        shown = (context.addresses_of(tile) if points else tile for tile, points in zip(args, are_pointers))
+        columns = [by_block(context, tile, shape) for tile, shape in zip(shown, shapes)]
         texts = []
         for block in range(int(np.prod(context.batch))):
             fields = (
