@@ -13,7 +13,7 @@ import numpy as np
 from timing import best_of, in_fresh_process
 from workloads import KERNEL_OF, inputs
 
-THREADS_SCALE = 4
+THREADS_SCALE = 8
 """Enough for matmul and attention to have eight chunks."""
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
@@ -56,35 +56,35 @@ def using(*plugins: object) -> Iterator[None]:
         _ambient_plugins.reset(token)
 
 
-def _prepare(module: Module, name: str | None, check: bool, plugins: Iterable[object]) -> Kernel:
+def _prepare(module: Module, name: str | None, check: bool, plugins: tuple[object, ...]) -> Kernel:
     entry = find_entry(module.body, name)
-    registry = _running_registry(module.registry, check).extended(plugins)
-    simplify = all(
-        isinstance(impl.plugin, Family | Adapter) for impl in registry.hook.tilery_execute.get_hookimpls()
-    ) and not (registry.hook.tilery_observe.get_hookimpls() or registry.hook.tilery_shadows.get_hookimpls())
-    if simplify:
-        registry = _with_fast_paths(registry)
+    simplify = not (check or plugins or _is_watched(module.registry))
+    registry = _running_registry(module.registry, check, simplify).extended(plugins)
     if module.globals is None:
         module.globals = allocate_globals(module.body)
     return Kernel(plan_kernel(entry, registry, simplify), module.globals)
 
 
+def _is_watched(registry: Registry) -> bool:
+    """Whether a plugin does more than run its own ops, and so could notice the fast paths."""
+    hook = registry.hook
+    return bool(hook.tilery_observe.get_hookimpls() or hook.tilery_shadows.get_hookimpls()) or not all(
+        isinstance(impl.plugin, Family) for impl in hook.tilery_execute.get_hookimpls()
+    )
+
+
 @lru_cache(maxsize=16)
-def _running_registry(registry: Registry, check: bool) -> Registry:
+def _running_registry(registry: Registry, check: bool, simplify: bool) -> Registry:
     built_in = {spec.name for family in ops.FAMILIES for spec in family.tilery_ops()}
-    plugins: list[object] = [
-        Adapter({op: plugin for op, plugin in registry.plugin_of.items() if op not in built_in})
-    ]
+    foreign = {op: plugin for op, plugin in registry.plugin_of.items() if op not in built_in}
+    plugins: list[object] = [Adapter(foreign)]
+    if simplify:
+        plugins.append(affine)
     if check:
         from tilery.checker import Checker
 
         plugins.append(Checker())
     return registry.extended(plugins)
-
-
-@lru_cache(maxsize=16)
-def _with_fast_paths(registry: Registry) -> Registry:
-    return registry.extended([affine])
 
 
 def find_entry(module: ir.Module, name: str | None) -> ir.Op:

@@ -17,9 +17,7 @@ IN_ORDER = Effects.ATOMIC | Effects.SERIAL
 
 class Chunks:
     def __init__(self, plan: Plan, grid: Grid) -> None:
-        # A loop comes back to its values, so they should stay in a nearer cache.
-        elements = CHUNK_ELEMENTS // 2 if plan.loops else CHUNK_ELEMENTS
-        most = max(min(elements // plan.largest_tile, CHUNK_BYTES // (plan.block_bytes + 1)), 1)
+        most = max(min(CHUNK_ELEMENTS // plan.largest_tile, CHUNK_BYTES // (plan.block_bytes + 1)), 1)
         if plan.polls:
             most = 1
         width, height, depth = grid
