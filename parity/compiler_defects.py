@@ -8,10 +8,13 @@ import gpu
 from random_kernels import Argument, RandomKernel, digest
 
 UNSIGNED_LOOP = "an optimized `for unsigned` with few trips runs on past its bound"
-REVERSE_SCAN = "a reverse scan of several rows carries one row's partial result into its neighbour"
+SLICED_SCAN = "a scan that feeds `extract` or `insert` carries one row's partial result into its neighbour"
 
-# Most reverse scans are right, so only kernels that have been diagnosed are excused, and only while tilery
-# gives the right result: NumPy's for the buffer in question, and the card's for all others.
+# Reduced: on the card an i32 sum along the last axis of 2x2x4, reversed, is right when it is stored whole
+# and wrong when 2x2x2 is extracted from it. An i8 sum down 16x4, in either direction, is wrong once 8x2 is
+# inserted into it. Most such scans are right, so only kernels that have been diagnosed are excused, and
+# only while tilery gives the right result: NumPy's for the buffer in question, and the card's for all
+# others.
 _MISCOMPILED_SCANS = {
     # Seed 731, an argmax along the last axis of 2x2x4: element [0, 1, 0] fits a carry from row [0, 0].
     "d937d695": "144210245c70",
@@ -37,4 +40,4 @@ def cause(
     if outcome.error:
         hangs = level > 0 and may_hang_if_optimized(kernel) and "no answer" in outcome.error
         return UNSIGNED_LOOP if hangs else None
-    return REVERSE_SCAN if _MISCOMPILED_SCANS.get(kernel.fingerprint) == digest(on_tilery) else None
+    return SLICED_SCAN if _MISCOMPILED_SCANS.get(kernel.fingerprint) == digest(on_tilery) else None
