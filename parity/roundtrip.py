@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import argparse
 import difflib
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,15 +18,12 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import gpu
+
 import tilery
 from tilery import bytecode
 
 SUFFIX = ".tileirbc"
-
-
-def find_disassembler() -> str | None:
-    in_wheels = [str(folder) for root in sys.path for folder in Path(root).glob("nvidia/cu*/bin")]
-    return next(filter(None, (shutil.which("tileirdisasm", path=path) for path in [*in_wheels, None])), None)
 
 
 def disassemble(disassembler: str, data: bytes) -> str:
@@ -70,7 +66,10 @@ def main() -> int:
     options = parser.parse_args()
     if not (options.source.is_dir() or zipfile.is_zipfile(options.source)):
         parser.error(f"{options.source} is neither a folder nor a zip file")
-    disassembler = find_disassembler() or parser.error("tileirdisasm is not installed")
+    try:
+        disassembler = str(gpu.find_tool("tileirdisasm"))
+    except gpu.Unavailable as missing:
+        parser.error(str(missing))
     same = failed = 0
     for name, original in programs(options.source):
         if problem := difference(disassembler, original, versions.get(options.target)):

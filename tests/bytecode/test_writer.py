@@ -1,10 +1,9 @@
 """Writing: nothing is lost, NVIDIA's tools accept it, and what cannot be written is refused by name."""
 
-import shutil
 import subprocess
-import sys
 from pathlib import Path
 
+import gpu
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -17,8 +16,10 @@ from tilery.bytecode import elements
 from tilery.plugin import TILE, Attribute, Family, Kind, Operand, Result
 
 SAMPLE = Path(__file__).with_name("everything.mlir")
-WHEEL_FOLDERS = [str(folder) for root in sys.path for folder in Path(root).glob("nvidia/cu*/bin")]
-DISASSEMBLER = next(filter(None, (shutil.which("tileirdisasm", path=path) for path in WHEEL_FOLDERS)), None)
+try:
+    DISASSEMBLER = gpu.find_tool("tileirdisasm")
+except gpu.Unavailable:
+    DISASSEMBLER = None
 
 
 def write(module, version=None):
