@@ -79,14 +79,12 @@ class _Memory:
 
 def is_array(value: object) -> bool:
     return not isinstance(value, type) and (
-        hasattr(value, "__tilery_array__")
-        or hasattr(value, "__dlpack__")
-        or hasattr(value, "__cuda_array_interface__")
+        hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__")
     )
 
 
 def is_on_host(array: Any) -> bool:
-    if isinstance(array, np.ndarray) or hasattr(array, "__tilery_array__"):
+    if isinstance(array, np.ndarray):
         return True
     if torch := _torch_of(array):
         return torch._C.TensorBase.is_cpu.__get__(array)  # the stand-in device changes what Tensor says
@@ -103,7 +101,6 @@ def view(array: Any, name: str) -> tuple[np.ndarray, str, int]:
             if not is_on_host(array):
                 raise NotOnHost(name)
             return _from_capsule(torch._C._to_dlpack(array), name)
-        array = getattr(array, "__tilery_array__", array)
         if isinstance(array, np.ndarray):
             array = np.asarray(array)
         elif hasattr(array, "__dlpack__"):
