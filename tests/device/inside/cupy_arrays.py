@@ -136,3 +136,15 @@ def test_what_is_missing_says_so():
         kernel((1,), (1,), ())
     with pytest.raises(AttributeError, match="stand-in"):
         cp.no_such_function  # noqa: B018
+
+
+def test_grids_are_device_arrays():
+    rows, columns = cp.ogrid[:2, :3]
+    assert (rows + columns).get().tolist() == cp.mgrid[:2, :3].get().sum(0).tolist() == [[0, 1, 2], [1, 2, 3]]
+    assert cp.r_[0:2].get().tolist() == [0, 1]
+
+
+def test_annotations():
+    from cupy.typing import NDArray
+
+    assert NDArray[cp.float32] == np.typing.NDArray[np.float32]

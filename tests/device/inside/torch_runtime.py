@@ -33,6 +33,8 @@ incremented.register_kernel("cpu")(lambda x: x - 1)
 def test_the_device(monkeypatch):
     assert torch.cuda.is_available() and torch.cuda.device_count() == 1 and torch.version.cuda
     assert torch.cuda.get_device_capability() == (10, 0)
+    assert torch.backends.cuda.is_built() and torch.device(0) == torch.device("cuda:0")
+    assert torch.cuda.clock_rate() > 0 and torch.cuda.memory_snapshot() == []
     assert torch.accelerator.current_accelerator().type == "cuda"
     monkeypatch.setenv("TILERY_ARCH", "sm_90")
     properties = torch.cuda.get_device_properties(zeros().device)

@@ -67,6 +67,8 @@ everywhere = pytest.mark.parametrize(
         lambda: torch.ones(2, device="cuda") * torch.tensor(2),
         lambda: torch.cat([torch.ones(2, device="cuda")] * 2).half().sort().values[1:],
         lambda: torch.nn.Linear(2, 2).cuda().weight,
+        lambda: torch.nn.Linear(2, 2).to(torch.cuda.current_device()).weight,
+        lambda: torch.nn.Linear(2, 2).to(device=0).weight,
         lambda: torch.nn.Linear(2, 2).to(device="cuda", dtype=torch.half).weight,
         lambda: torch.nn.Linear(2, 2, device="cuda").bias,
         lambda: torch.testing.make_tensor(2, dtype=torch.float32, device="cuda"),
@@ -264,3 +266,13 @@ def test_memory_is_shared_with_cupy_on_the_device_only():
         shared += 1
     assert cupy.asarray(tensor.bfloat16()).astype(float).tolist() == [2, 2]
     assert (array.tolist(), tensor.tolist(), host.tolist()) == ([3, 3], [2, 2], [0, 0])
+
+
+def test_a_histogram_of_integers():
+    counts = torch.histc(torch.tensor([0, 2, 2, 3], device="cuda"), bins=4, min=0, max=3)
+    assert counts.is_cuda and counts.dtype == torch.int64 and counts.tolist() == [1, 0, 2, 1]
+
+
+def test_pinned_memory_is_on_the_host():
+    for staged in torch.tensor([1], pin_memory=True), torch.ones(1, pin_memory=True):
+        assert not staged.is_cuda and staged.cuda(non_blocking=True).tolist() == [1]

@@ -12,6 +12,18 @@ import numpy as np
 
 from ._array import on_device
 
+_INDEXED = ("c_", "mgrid", "ogrid", "r_")
+
+
+class _Indexed:
+    """One of NumPy's objects that make arrays when they are indexed."""
+
+    def __init__(self, maker: Any) -> None:
+        self._make = on_device(maker.__getitem__)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._make(key)
+
 
 def mirror(name: str, source: str) -> Callable[[str], Any]:
     """The `__getattr__` of the module `name`."""
@@ -22,6 +34,8 @@ def mirror(name: str, source: str) -> Callable[[str], Any]:
         value = getattr(import_module(source), attribute)
         if callable(value) and not isinstance(value, type):
             value = _function(value)
+        elif attribute in _INDEXED:
+            value = _Indexed(value)
         setattr(sys.modules[name], attribute, value)
         return value
 

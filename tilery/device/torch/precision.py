@@ -52,6 +52,12 @@ def _absolute(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     return x.clone() if x.dtype == torch.bool else func(x)  # The CPU has no kernel for bool.
 
 
+def _histogram(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    """The CPU has no kernel for integers, such as the expert ids that a router counts."""
+    x, *rest = args or [kwargs.pop("input")]
+    return func(x if x.is_floating_point() else x.double(), *rest, **kwargs).to(x.dtype)
+
+
 def _summed(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     dtypes = {value.dtype for value in (*args, *kwargs.values()) if _is_numeric(value)}
     if len(dtypes) != 1 or torch.is_autocast_enabled("cpu"):
@@ -102,4 +108,5 @@ _ADAPTED: dict[Any, Callable[..., Any]] = {
     **dict.fromkeys([*_PRODUCTS, *_SUMMING], _summed),
     **{getattr(owner, name): _correctly_rounded for owner in (torch, torch.Tensor) for name in _MATH},
     **dict.fromkeys((torch.abs, torch.Tensor.abs), _absolute),
+    **dict.fromkeys((torch.histc, torch.Tensor.histc), _histogram),
 }

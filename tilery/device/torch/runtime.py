@@ -133,6 +133,7 @@ _REPLACEMENTS: dict[str, Any] = {
     "Stream": Stream,
     "StreamContext": StreamContext,
     "can_device_access_peer": _constant(False),
+    "clock_rate": lambda device=None: _properties(device).clock_rate // 1000,
     "current_device": _constant(0),
     "current_device_index": _constant(0),
     "current_stream": lambda device=None: _current.stack[-1],
@@ -148,6 +149,7 @@ _REPLACEMENTS: dict[str, Any] = {
     "is_bf16_supported": _constant(True),
     "is_tf32_supported": _constant(True),
     "mem_get_info": lambda device=None: (_properties(device).total_memory,) * 2,
+    "memory_snapshot": lambda *args, **kwargs: [],
     "memory_stats": lambda device=None: collections.defaultdict(int),
     "memory_summary": _constant("tilery's stand-in device does not measure memory"),
     "set_device": _require_device,
@@ -172,6 +174,7 @@ def install() -> None:
         patching.replace(name, replacement, torch.cuda, torch.cuda.memory, torch.cuda.streams)
     for name, answer in _PRESENCE.items():
         patching.tell_program(torch.cuda, name, _constant(answer))
+    patching.tell_program(torch.backends.cuda, "is_built", _constant(True))
     if accelerator:
         answers = {name: _constant(answer) for name, answer in _PRESENCE.items()}
         answers |= _REPLACEMENTS | {"current_accelerator": _constant(torch.device("cuda"))}

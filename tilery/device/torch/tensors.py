@@ -33,9 +33,6 @@ _METHODS = """
     record_stream to type_as
 """.split()  # noqa: SIM905
 
-# These take a device without making a tensor on it.
-_ONLY_READ_A_DEVICE = (torch.device, torch._C._nn._parse_to)
-
 _originals: dict[Any, Any] = {}
 
 
@@ -45,11 +42,11 @@ class _StandIn(TorchFunctionMode):  # type: ignore[misc]
         if torch.compiler.is_dynamo_compiling():
             return func(*args, **kwargs)
         func = _originals.get(func, func)
-        if handler := _HANDLERS.get(func):
-            return handler(*args, **kwargs)
         if kwargs.get("pin_memory"):
             kwargs = {**kwargs, "pin_memory": False}
-        if "device" in kwargs and func not in _ONLY_READ_A_DEVICE:
+        if handler := _HANDLERS.get(func):
+            return handler(*args, **kwargs)
+        if "device" in kwargs:
             return _make(func, args, kwargs)
         return _compute(func, args, kwargs)
 
@@ -129,7 +126,22 @@ def _converter(convert: Callable[..., Any], source_keyword: str) -> Callable[...
     return converted
 
 
+def _parser(parse: Callable[..., Any]) -> Callable[..., Any]:
+    """For the functions that only read a device. A build without CUDA would refuse a bare ordinal."""
+
+    def named(device: Any) -> Any:
+        return f"cuda:{device}" if type(device) is int and device >= 0 else device
+
+    def parsed(*args: Any, **kwargs: Any) -> Any:
+        if "device" in kwargs:
+            kwargs["device"] = named(kwargs["device"])
+        return parse(*map(named, args[:1]), *args[1:], **kwargs)
+
+    return parsed
+
+
 _HANDLERS: dict[Any, Callable[..., Any]] = {
+    **{parse: _parser(parse) for parse in (torch.device, torch._C._nn._parse_to)},
     _Base.to: _to,
     _Base.cuda: _cuda,
     _Base.cpu: lambda tensor, **layout: _to(tensor, CPU, **layout),
@@ -168,7 +180,9 @@ def _wrap(owner: Any, name: str) -> Callable[..., Any]:
 
 def _carry_mode(owner: Any, name: str) -> None:
     if original := getattr(owner, name, None):
-        setattr(owner, name, wraps(original)(lambda *args, **kwargs: _call_in_mode(original, args, kwargs)))
+        wrapper = wraps(original)(lambda *args, **kwargs: _call_in_mode(original, args, kwargs))
+        _originals[wrapper] = original
+        setattr(owner, name, wrapper)
 
 
 def _on_device(tensor: Any) -> bool:
@@ -262,6 +276,7 @@ def install() -> None:
     torch.Tensor.get_device = _query(_Base.get_device, 0, -1)
     torch.Tensor.__cuda_array_interface__ = property(_cuda_array_interface)
     _keep_sides_in_files()
+    _carry_mode(torch._C._nn, "_parse_to")
     _carry_mode(threading.Thread, "_bootstrap_inner")
     _carry_mode(torch.autograd, "_engine_run_backward")
     _MODE.__enter__()
