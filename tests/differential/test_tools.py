@@ -93,7 +93,7 @@ def test_a_miscompiled_scan_is_excused_only_while_tilery_is_right(compare, monke
     wrong["buffers"][-1] = bytes(len(wrong["buffers"][-1]))
     status, printed = compare(wrong)
     assert status == 0
-    assert "known: a reverse scan" in printed
+    assert "known: a scan that feeds" in printed
     monkeypatch.setattr(tilery, "launch", lambda *args: None)
     assert compare(wrong)[0] == 1
 
