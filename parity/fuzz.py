@@ -16,7 +16,10 @@ import sys
 import traceback
 from pathlib import Path
 
-import atheris
+try:
+    import atheris
+except ImportError:
+    sys.exit(f"{__doc__}\natheris is not installed.")
 
 ROOT = Path(__file__).resolve().parent.parent
 LONGEST_INPUT = 8192
