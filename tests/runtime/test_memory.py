@@ -5,6 +5,7 @@ import pytest
 from support.kernels import ct, line_of, run
 
 import tilery
+from tilery import ir
 
 
 @ct.kernel
@@ -193,3 +194,15 @@ def test_a_printed_pointer_is_the_host_address(capsys):
     x = np.zeros(1, np.int32)
     tilery.launch('entry @k(%p: tile<ptr<i32>>) { print_tko "%p", %p : tile<ptr<i32>> -> token }', (1,), [x])
     assert int(capsys.readouterr().out, 16) == x.ctypes.data
+
+
+@pytest.mark.parametrize("element", [t for t in ir.FLOAT_TYPES if t is not ir.F4E2M1FN], ids=str)
+def test_poison_is_nan_in_every_float_type_that_has_one(element, monkeypatch):
+    monkeypatch.setenv("TILERY_UNDEFINED", "poison")
+    pointer, scalar, x = f"tile<ptr<{element}>>", f"tile<{element}>", np.ones(1, element.dtype)
+    text = f"""entry @k(%p: {pointer}, %mask: tile<i1>) {{
+      %x, %t0 = load_ptr_tko weak %p, %mask : {pointer}, tile<i1> -> {scalar}, token
+      %t1 = store_ptr_tko weak %p, %x : {pointer}, {scalar} -> token
+    }}"""
+    tilery.launch(text, (1,), [x, False], check=False)
+    assert np.isnan(x.astype(np.float32)).all()

@@ -62,10 +62,10 @@ class BlockContext:
     def undefined(self, element: ElementType) -> Array:
         if not self.launch.poison:
             return np.zeros((), element.dtype)
-        if element.is_float:
-            return numerics.convert(np.full(1, np.nan), numerics.FORMATS[str(element)]).reshape(())
         if element is I1 or isinstance(element, PointerType):
             return np.ones((), element.dtype)
+        if element.is_float:
+            return numerics.convert(np.full(1, np.nan), numerics.FORMATS[element.name]).reshape(())
         return numerics.wrap(np.full(8, _POISON_BYTE, np.uint8).view(np.int64), element.dtype).reshape(())
 
     def load(
