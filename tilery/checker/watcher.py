@@ -28,7 +28,7 @@ class Seen(NamedTuple):
 
 class Watcher:
     def __init__(self, launch: LaunchState) -> None:
-        kernel = survey(launch.entry, launch.plan.registry)
+        kernel = survey(launch.plan)
         self._strays = Strays(launch.memory, kernel.follows_addresses)
         self._scratch = Scratch()
         self._races = race_detector(launch, kernel) if math.prod(launch.grid) > 1 else None

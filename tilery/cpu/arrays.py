@@ -5,12 +5,12 @@ from __future__ import annotations
 import ctypes
 import sys
 from functools import cache, lru_cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from tilery.cpu import machine, release
+from tilery.dtypes import dtype_named
 from tilery.errors import InvalidLaunch
 
 # The name in cuda.tile, by DLPack's type code, bits and lanes.
@@ -123,10 +123,7 @@ def _name_of(dtype: np.dtype[Any]) -> str | None:
 
 @cache
 def _numpy_dtype(name: str) -> np.dtype[Any]:
-    if name == _PACKED_FLOAT4:
-        return np.dtype(np.uint8)
-    # ml_dtypes is slow to import, and most kernels do without it.
-    return np.dtype(getattr(np, name, None) or getattr(import_module("ml_dtypes"), name))
+    return dtype_named("uint8" if name == _PACKED_FLOAT4 else name)
 
 
 def _torch_of(value: object) -> Any:

@@ -14,7 +14,7 @@ from tilery.runtime import access
 from tilery.runtime.blocks import Blocks, Selection
 from tilery.runtime.footprint import Footprint
 from tilery.runtime.frames import Frame
-from tilery.runtime.locate import BadAccess, locate, spread
+from tilery.runtime.locate import BadAccess, locate, marked, spread
 from tilery.runtime.memory import Segment, aligned_bytes
 from tilery.runtime.output import Output
 from tilery.runtime.state import LaunchState
@@ -108,7 +108,7 @@ class BlockContext:
         elif len(found) == len(footprint.pieces):
             old = np.full(footprint.shape, self.undefined(place.element))
             for piece, values in zip(footprint.pieces, found):
-                old[piece.target] = values.reshape(footprint.shape) if piece.target is ... else values
+                old[piece.target] = values
         if self.launch.observers:
             self._tell(Access("update", place, footprint, order, scope, False, operands, old))
         return old
@@ -215,9 +215,7 @@ class BlockContext:
     def _check_writable(self, footprint: Footprint, place: Place) -> None:
         for piece in footprint.pieces:
             if not piece.segment.array.flags.writeable:
-                lanes = np.zeros(footprint.shape, bool)
-                lanes[piece.target] = True
-                writers = _any_per_block(lanes, len(place.shape))
+                writers = _any_per_block(marked(footprint.shape, piece.target, True), len(place.shape))
                 raise self.fault(
                     "out-of-bounds", f"write to {piece.segment.name}, which is read-only", writers
                 )

@@ -74,7 +74,7 @@ def locate_lanes(memory: Memory, place: Lanes, may_rehome: bool = True) -> Footp
         target = ... if active is None else active
         segment = memory.segments.get(window)
         if segment is None:
-            lanes = _marked(shape, target, True)
+            lanes = marked(shape, target, True)
             address = int(_expand(pointers, shape)[lanes][0]) % 2**64
             raise BadAccess("out-of-bounds", f"address {address:#x}, which is in no argument", lanes)
         cells, origin = segment.cells(cell_dtype(place.element))
@@ -86,12 +86,12 @@ def locate_lanes(memory: Memory, place: Lanes, may_rehome: bool = True) -> Footp
         if not indices.size:
             continue
         if bits > 8 and np.bitwise_or.reduce(distance, axis=None) % (bits // 8):
-            _check_alignment(segment, _marked(shape, target, True) & (distance % (bits // 8) != 0), place)
+            _check_alignment(segment, marked(shape, target, True) & (distance % (bits // 8) != 0), place)
         count = len(cells) * (2 if bits == 4 else 1)
         if numerics.bits_of(indices).max() >= count or segment.slots:
             outside = _outside(segment, indices, count, bits)
             if outside.any():
-                lanes = _marked(shape, target, outside)
+                lanes = marked(shape, target, outside)
                 if may_rehome and bits >= 8 and (moved := _rehomed(memory, place, segment, lanes)):
                     return moved
                 raise BadAccess(
@@ -152,7 +152,7 @@ def _describe(segment: Segment, index: int, count: int, bits: int) -> str:
     return f"element {index} of {segment.name}, which spans {count} element{'s' * (count != 1)}"
 
 
-def _marked(shape: tuple[int, ...], target: Any, marks: Array | bool) -> Array:
+def marked(shape: tuple[int, ...], target: Any, marks: Array | bool) -> Array:
     lanes = np.zeros(shape, bool)
     lanes[target] = marks
     return lanes

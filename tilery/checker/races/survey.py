@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from tilery import ir
 from tilery.plugin import POINTER_SCALAR, Effects, Op
-from tilery.plugin.registry import Registry
-from tilery.runtime.provenance import Positions, reached_parameters
+from tilery.runtime.plan import Plan
+from tilery.runtime.provenance import Positions
 
 _ORDER = "memory_ordering_semantics"
 ACQUIRING = ("acquire", "acq_rel")
@@ -44,8 +44,8 @@ class Survey:
 
 
 @lru_cache(maxsize=128)
-def survey(entry: Op, registry: Registry) -> Survey:
-    reached = reached_parameters(entry, registry.specs)
+def survey(plan: Plan) -> Survey:
+    entry, registry, reached = plan.entry, plan.registry, plan.reach.of
     sites: list[Site] = []
 
     def visit(region: ir.Region, turn: int | None) -> None:
