@@ -26,7 +26,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from tilery import settings
-from tilery.cpu import dispatch, machine, release
+from tilery.cutile import dispatch, machine, release
 
 # The last has the classes that a kernel meets but cannot name, such as RawArrayMemory.
 _MODULES = ("cuda.tile", "cuda.tile.compilation", "cuda.tile.tune", "cuda.tile.jax", "cuda.tile._stub")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import suite
 
-from tilery.device.tally import Tally
+from tilery.standin.tally import Tally
 
 EXCLUSIONS = {"AllGatherMatmul.py": "needs several GPUs, with NCCL and symmetric memory between them"}
 _QUICKSTART = "quickstart"

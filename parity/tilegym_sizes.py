@@ -22,7 +22,7 @@ def pytest_runtest_call():
     # These must not be imported before the stand-in device is installed.
     import torch
 
-    from tilery.cpu import dispatch
+    from tilery.cutile import dispatch
     from tilery.runtime.buffers import Buffer
 
     launches_before = dispatch.launch_count()

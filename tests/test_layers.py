@@ -40,4 +40,4 @@ def test_only_the_backend_imports_cuda_tile():
     importers = [
         path for path in PACKAGE.rglob("*.py") if any(name[0] == "cuda" for name in imports_of(path))
     ]
-    assert {path.relative_to(PACKAGE).parts[0] for path in importers} == {"cpu"}
+    assert {path.relative_to(PACKAGE).parts[0] for path in importers} == {"cutile"}

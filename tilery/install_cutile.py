@@ -18,7 +18,7 @@ from pathlib import Path
 
 _REQUIREMENT = "cuda-tile==1.5.0"
 # Read as a file: importing tilery.cpu needs the very package that is missing.
-_STAND_IN = Path(__file__).parent / "cpu" / "extension.py"
+_STAND_IN = Path(__file__).parent / "cutile" / "extension.py"
 
 
 class _Failure(Exception):

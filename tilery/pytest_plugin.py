@@ -32,7 +32,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def _start(config: pytest.Config, options: Any) -> None:
     if not (options.tilery or options.tilery_check) or config.pluginmanager.has_plugin("tilery-launches"):
         return
-    from tilery import device, settings
+    from tilery import settings, standin
     from tilery.errors import Error
 
     try:
@@ -41,7 +41,7 @@ def _start(config: pytest.Config, options: Any) -> None:
         raise pytest.UsageError(str(error)) from None
     if options.tilery_check:
         os.environ["TILERY_CHECK"] = "1"
-    device.install()
+    standin.install()
     config.pluginmanager.register(_Launches(config, architecture), "tilery-launches")
 
 
@@ -49,7 +49,7 @@ class _Launches:
     """Counts launches. Each test report carries those of its phase, as `report.tilery_launches`."""
 
     def __init__(self, config: pytest.Config, architecture: str) -> None:
-        from tilery.device.tally import Tally
+        from tilery.standin.tally import Tally
 
         self._config = config
         self._architecture = architecture
@@ -86,7 +86,7 @@ class _Launches:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
-        from tilery.device import tally
+        from tilery.standin import tally
 
         tally.add(getattr(node, "workeroutput", {}).pop("tilery_launches", 0))
 

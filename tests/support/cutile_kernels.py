@@ -10,7 +10,7 @@ import pytest
 
 ct = pytest.importorskip("cuda.tile")
 
-from tilery.cpu import release  # noqa: E402
+from tilery.cutile import release  # noqa: E402
 
 
 def since(*number):

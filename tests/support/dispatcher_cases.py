@@ -17,7 +17,7 @@ import numpy as np
 from support import fake_driver
 from support.fake_driver import Exported, OnGpu
 
-from tilery.cpu import dispatch, frontend, release
+from tilery.cutile import dispatch, frontend, release
 
 fake_driver.install()
 _MEMORY = np.zeros(1 << 20, np.uint8)

@@ -6,7 +6,7 @@ from argparse import Namespace
 
 
 def python(options: Namespace) -> int:
-    from tilery.device.runner import run_python
+    from tilery.standin.runner import run_python
 
     return run_python(options.argv, options.check)
 

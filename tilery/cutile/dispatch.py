@@ -1,0 +1,198 @@
+"""`ct.launch` for host arrays: check the call as NVIDIA's dispatcher does, compile once, run."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import tilery
+from tilery import settings
+from tilery.cutile import arrays, binding, frontend, machine, refusals, release, signature
+from tilery.cutile.parameters import Facts, Parameter
+from tilery.errors import InvalidLaunch, KernelFault
+from tilery.runtime.buffers import Buffer
+
+_MOST_BLOCKS = 2**24 - 1
+_STREAM_ATTRIBUTES = ("cuda_stream", "ptr", "handle", "__cuda_stream__")
+
+enabled = False
+_launches = 0
+_interceptor: Callable[[Any, PreparedLaunch], None] | None = None
+
+
+@dataclass(slots=True)
+class HostKernel:
+    """What we keep about a kernel. It is stored on the kernel, and so lives as long."""
+
+    parameters: list[Parameter]
+    modules: dict[tuple[str, tuple[Facts, ...]], tilery.Module] = field(default_factory=dict)
+    timings: dict[object, float] = field(default_factory=dict)
+    compiling: threading.RLock = field(default_factory=threading.RLock)
+
+
+@dataclass(slots=True)
+class PreparedLaunch:
+    """A compiled kernel with its arguments, which it keeps alive. It may be run many times."""
+
+    module: tilery.Module
+    grid: tuple[int, ...]
+    arguments: list[Any]
+
+    @property
+    def has_lists(self) -> bool:
+        return any(isinstance(argument, Buffer) and argument.reaches for argument in self.arguments)
+
+    def run(self) -> None:
+        global _launches
+        _launches += 1
+        tilery.launch(self.module, self.grid, self.arguments)
+
+    def submit(self, stream: object) -> None:
+        """Run it, unless the stand-in device has other plans for this stream."""
+        if _interceptor is None:
+            self.run()
+        else:
+            _interceptor(stream, self)
+
+
+def launch_count() -> int:
+    """How many launches have reached the VM in this process."""
+    return _launches
+
+
+def intercept(handler: Callable[[Any, PreparedLaunch], None] | None) -> None:
+    """Have `handler(stream, launch)` called instead of `launch.run()`."""
+    global _interceptor
+    _interceptor = handler
+
+
+def launch(*call: Any, **options: Any) -> None:
+    """launch(stream, grid, kernel, kernel_args, /)
+
+    Run a cuTile kernel: on the CPU if its arrays are in host memory, and otherwise on the GPU.
+    """
+    __tracebackhide__ = True
+    if len(call) != 4:
+        raise refusals.wrong_call()
+    stream, grid, kernel, values = call
+    if is_for_gpu(stream, values):
+        return frontend.originals["launch"](*call, **options)
+    if options:
+        _check_options(options)
+    prepared = prepare(stream, grid, kernel, values)
+    try:
+        prepared.submit(stream)
+    except KernelFault as fault:
+        # The bug is in the kernel, and the message has the kernel's call stack. Ours would bury it.
+        fault.__traceback__ = None
+        raise
+
+
+def constraints(kernel: Any, values: tuple[Any, ...], convention: Any, /) -> list[Any]:
+    """What `KernelSignature.from_kernel_args` makes of the arguments."""
+    if is_for_gpu(None, values):
+        return frontend.originals["constraints"](kernel, values, convention)
+    facts, _ = _bind(host_kernel(kernel), values)
+    return [signature.constraint(part, int(convention.code[1:])) for part in facts]
+
+
+def is_for_gpu(stream: object, values: object) -> bool:
+    if not enabled:
+        return True
+    if machine.exclusive or not isinstance(values, tuple):
+        return False
+    array = binding.first_array(values)
+    if array is None:
+        return stream is not None and machine.uses_gpu()
+    return not arrays.is_on_host(array)
+
+
+def prepare(stream: object, grid: Any, kernel: Any, values: Any) -> PreparedLaunch:
+    try:
+        _check_call(stream, grid, kernel, values)
+        host = host_kernel(kernel)
+        facts, arguments = _bind(host, values)
+        key = (settings.architecture(), facts)
+        module = host.modules.get(key)
+        if module is None:
+            with host.compiling:
+                module = host.modules[key] = host.modules.get(key) or _compile(kernel, facts)
+    except Exception as error:
+        if release.UNTESTED and release.UNTESTED_NOTE not in str(error):
+            error.add_note(release.UNTESTED_NOTE)
+        raise
+    _check_driver_limits(grid)
+    return PreparedLaunch(module, grid or (1,), arguments)
+
+
+def host_kernel(kernel: Any) -> HostKernel:
+    try:
+        return kernel._on_tilery
+    except AttributeError:
+        pass
+    with release.blaming_untested_release():
+        return vars(kernel).setdefault("_on_tilery", HostKernel(frontend.parameters(kernel)))
+
+
+def _bind(host: HostKernel, values: tuple[Any, ...]) -> tuple[tuple[Facts, ...], list[Any]]:
+    try:
+        return binding.bind(host.parameters, values)
+    except arrays.NotOnHost as error:
+        if machine.exclusive:
+            raise InvalidLaunch(f"argument '{error}' is not in host memory, and no GPU is in use") from None
+        # A host array came before it, and that is the one NVIDIA's dispatcher refuses.
+        raise ValueError("Input array is not on a CUDA device") from None
+
+
+def _compile(kernel: Any, facts: tuple[Facts, ...]) -> tilery.Module:
+    with release.blaming_untested_release(sparing=frontend.CompileError):
+        wanted = signature.signature(facts, frontend.kernel_name(kernel))
+        return tilery.load(frontend.compile_to_bytecode(kernel, wanted, *machine.target()))
+
+
+def _check_options(options: dict[str, Any]) -> None:
+    for keyword, value in options.items():
+        # Launches here run one after another, which is all that a dependent launch may count on.
+        if keyword != "programmatic_dependent_launch" or not release.HAS_DEPENDENT_LAUNCH:
+            raise refusals.unknown_keyword(keyword)
+        if not isinstance(value, bool):
+            raise TypeError(f"expected argument {keyword} to have type bool")
+
+
+def _check_call(stream: object, grid: Any, kernel: Any, values: Any) -> None:
+    if not (stream is None or isinstance(stream, int) or any(hasattr(stream, a) for a in _STREAM_ATTRIBUTES)):
+        raise refusals.unsupported_stream(stream)
+    if not isinstance(grid, tuple):
+        raise TypeError("Grid must be a tuple")
+    if len(grid) > 3:
+        raise ValueError(f"Grid dimensions must be at most 3, got length {len(grid)}")
+    for axis, blocks in enumerate(grid):
+        if not (isinstance(blocks, int) and 0 <= blocks <= _MOST_BLOCKS):
+            raise _grid_entry_error(axis, blocks)
+    if not isinstance(kernel, frontend.Kernel):
+        raise refusals.wrong_operand("a tile kernel", "third", kernel)
+    if not isinstance(values, tuple):
+        raise refusals.wrong_operand("a tuple", "fourth", values)
+
+
+def _grid_entry_error(axis: int, blocks: object) -> Exception:
+    if not isinstance(blocks, int):
+        return TypeError("an integer is required")
+    if not 0 <= blocks < 2**64:
+        return refusals.not_unsigned(blocks)
+    if blocks >= 2**32:
+        return refusals.grid_overflow(axis, blocks)
+    return ValueError(
+        f"Grid[{axis}] exceeds 24-bit limit: max={_MOST_BLOCKS}, got={blocks}. "
+        "Use multiple kernel launches for larger workloads."
+    )
+
+
+def _check_driver_limits(grid: tuple[int, ...]) -> None:
+    for axis, blocks in enumerate(grid):
+        if blocks > machine.MAX_GRID[axis]:
+            raise ValueError(f"Grid[{axis}] is too big: max={machine.MAX_GRID[axis]}, got={blocks}")
+    if 0 in grid:
+        raise RuntimeError("Failed to launch cuTile kernel: invalid argument")

@@ -1,0 +1,110 @@
+"""`cuda.tile.tune` on the CPU. The tuner asks for up to 1000 timings of a configuration; one is taken."""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from tilery.cutile import dispatch, frontend
+from tilery.errors import KernelFault
+from tilery.runtime.buffers import Buffer
+
+_TIMEOUT_FACTOR = 10
+"""A timeout is there to stop a kernel that never ends, and was chosen with a GPU in mind."""
+
+
+@dataclass
+class _Trial:
+    stream: object
+    launch: dispatch.PreparedLaunch
+    timings: dict[object, float]
+
+    @property
+    def _key(self) -> object:
+        # The tuner may pass fresh copies of the arrays each time. A NaN equals itself only as text.
+        numbers = [repr(argument) for argument in self.launch.arguments if not isinstance(argument, Buffer)]
+        return self.launch.module, self.launch.grid, *numbers
+
+    def recall(self) -> float:
+        """Microseconds that this configuration took, now or earlier."""
+        return self.timings[self._key] if self._key in self.timings else self.measure()
+
+    def measure(self) -> float:
+        start = time.perf_counter()
+        try:
+            self.launch.submit(self.stream)
+        except KernelFault as fault:
+            # The tuner drops a failing configuration quietly, and a bug must not go unseen.
+            warnings.warn(f"a configuration faulted during tuning: {fault}", stacklevel=1)
+            raise
+        self.timings[self._key] = (time.perf_counter() - start) * 1e6
+        return self.timings[self._key]
+
+
+def _trial(stream: object, grid: Any, kernel: Any, values: Any) -> _Trial:
+    return _Trial(
+        stream, dispatch.prepare(stream, grid, kernel, values), dispatch.host_kernel(kernel).timings
+    )
+
+
+def benchmark(stream: object, grid: Any, kernel: Any, values: Any, /, *options: Any) -> float:
+    if dispatch.is_for_gpu(stream, values):
+        return frontend.originals["benchmark"](stream, grid, kernel, values, *options)
+    return _trial(stream, grid, kernel, values).measure()
+
+
+def sample(stream: object, grid: Any, kernel: Any, values: Any, /, *options: Any) -> float:
+    """`benchmark` for the tuner, which unlike other callers has no use for the kernel's results."""
+    if dispatch.is_for_gpu(stream, values):
+        return benchmark(stream, grid, kernel, values, *options)
+    return _trial(stream, grid, kernel, values).recall()
+
+
+def export_benchmark(stream: object, grid: Any, kernel: Any, values: Any, /, *options: Any) -> object:
+    """With a timeout, the tuner packs a launch for a worker process that it can kill. Ours stay here."""
+    if dispatch.is_for_gpu(stream, values):
+        return frontend.originals["export_benchmark"](stream, grid, kernel, values, *options)
+    return _trial(stream, grid, kernel, values)
+
+
+def run_exported(worker: object, payload: object, seconds: float) -> tuple[float, float]:
+    """The launch's time in microseconds, and the wall time in seconds."""
+    if not isinstance(payload, _Trial):
+        return frontend.originals["timed_run"](worker, payload, seconds)
+    try:
+        with _time_limit(seconds * _TIMEOUT_FACTOR):
+            microseconds = payload.measure()
+    except _OutOfTime:
+        raise frontend.timeout_error(
+            f"CUDA kernel launch exceeded timeout {seconds} sec ({_TIMEOUT_FACTOR} times that on the CPU)"
+        ) from None
+    except KernelFault as fault:
+        if fault.kind != "deadlock":
+            raise
+        raise frontend.timeout_error(f"CUDA kernel launch exceeded timeout {seconds} sec: {fault}") from None
+    return microseconds, microseconds / 1e6
+
+
+class _OutOfTime(BaseException):
+    """Stops a launch the way Ctrl-C does."""
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Unlike an alarm signal, this works in every thread and on every platform."""
+    thread = ctypes.c_ulong(threading.get_ident())
+    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
+    timer = threading.Timer(seconds, interrupt, (thread, ctypes.py_object(_OutOfTime)))
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()

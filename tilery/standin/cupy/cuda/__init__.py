@@ -1,0 +1,161 @@
+"""`cupy.cuda`: the device, its streams, events, graphs and memory."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tilery.standin import card, streams
+
+from . import memory, nvtx, profiler, runtime
+from .memory import MemoryPointer, MemoryPool, UnownedMemory, alloc
+
+__all__ = ["MemoryPointer", "MemoryPool", "UnownedMemory", "alloc", "memory", "nvtx", "profiler", "runtime"]
+
+
+def is_available() -> bool:
+    return True
+
+
+def get_device_id() -> int:
+    return 0
+
+
+class Device(contextlib.AbstractContextManager["Device"]):
+    id = 0
+    pci_bus_id = "0000:00:00.0"
+
+    def __init__(self, device: Any = None) -> None:
+        card.require_ordinal(None if device is None else int(device))
+
+    def __exit__(self, *exception: object) -> None:
+        pass
+
+    def __int__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Device)
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __repr__(self) -> str:
+        return "<CUDA Device 0>"
+
+    def use(self) -> Device:
+        return self
+
+    def synchronize(self) -> None:
+        pass
+
+    @property
+    def compute_capability(self) -> str:
+        return f"{card.properties().major}{card.properties().minor}"
+
+    @property
+    def mem_info(self) -> tuple[int, int]:
+        return runtime.memGetInfo()
+
+    @property
+    def attributes(self) -> dict[str, int]:
+        return runtime.attributes()
+
+
+class Event(streams.Event):
+    done = True
+
+    def __init__(self, *options: Any, **named_options: Any) -> None:
+        self.ptr = streams.new_handle()
+
+
+def get_elapsed_time(start_event: Event, end_event: Event) -> float:
+    return start_event.elapsed_time(end_event)
+
+
+class Graph(streams.Graph):
+    def launch(self, stream: object = None) -> None:
+        self.replay()
+
+    def upload(self, stream: object = None) -> None:
+        pass
+
+
+class Stream(streams.Stream):
+    null: ClassVar[Stream]
+    ptds: ClassVar[Stream]
+    done = True
+    device_id = 0
+
+    def __init__(
+        self, null: bool = False, non_blocking: bool = False, ptds: bool = False, **options: Any
+    ) -> None:
+        super().__init__(0 if null else 2 if ptds else streams.new_handle())
+        self._graph = Graph()
+
+    @classmethod
+    def from_external(cls, stream: Any) -> Stream:
+        return ExternalStream(stream.__cuda_stream__()[1])
+
+    @property
+    def ptr(self) -> int:
+        return self._handle
+
+    def __enter__(self) -> Stream:
+        _current.stack.append(self)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        _current.stack.pop()
+
+    def use(self) -> Stream:
+        _current.stack[-1] = self
+        return self
+
+    def record(self, event: Event | None = None) -> Event:
+        event = event or Event()
+        event.record(self)
+        return event
+
+    def begin_capture(self, mode: object = None) -> None:
+        graph = Graph()
+        graph.begin_capture()
+        self._graph = graph
+
+    def end_capture(self) -> Graph:
+        self._graph.end_capture()
+        return self._graph
+
+
+class ExternalStream(Stream):
+    def __init__(self, ptr: int, device_id: int = -1) -> None:
+        super().__init__()
+        self._handle = ptr
+
+
+Stream.null = Stream(null=True)
+Stream.ptds = Stream(ptds=True)
+_current = streams.Current(Stream.null)
+
+
+def get_current_stream(device_id: int = -1) -> Stream:
+    return _current.stack[-1]
+
+
+def set_allocator(allocator: object = None) -> None:
+    pass
+
+
+def alloc_pinned_memory(size: int) -> Any:
+    return np.empty(size, np.uint8).data
+
+
+set_pinned_memory_allocator = set_allocator
+PinnedMemoryPool = MemoryPool
+# CuPy has these names in submodules as well.
+device = stream = sys.modules[f"{__name__}.device"] = sys.modules[f"{__name__}.stream"] = sys.modules[
+    __name__
+]

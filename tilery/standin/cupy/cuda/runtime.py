@@ -1,0 +1,75 @@
+"""`cupy.cuda.runtime`: the questions that programs ask about the device."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tilery.standin import card
+
+is_hip = False
+
+# For each of our properties, its name in cudaDeviceProp and as a device attribute.
+_NAMES = {
+    "major": ("major", "ComputeCapabilityMajor"),
+    "minor": ("minor", "ComputeCapabilityMinor"),
+    "multi_processor_count": ("multiProcessorCount", "MultiProcessorCount"),
+    "max_threads_per_block": ("maxThreadsPerBlock", "MaxThreadsPerBlock"),
+    "max_threads_per_multi_processor": ("maxThreadsPerMultiProcessor", "MaxThreadsPerMultiProcessor"),
+    "shared_memory_per_block": ("sharedMemPerBlock", "MaxSharedMemoryPerBlock"),
+    "shared_memory_per_block_optin": ("sharedMemPerBlockOptin", "MaxSharedMemoryPerBlockOptin"),
+    "shared_memory_per_multiprocessor": ("sharedMemPerMultiprocessor", "MaxSharedMemoryPerMultiprocessor"),
+    "regs_per_multiprocessor": ("regsPerMultiprocessor", "MaxRegistersPerMultiprocessor"),
+    "L2_cache_size": ("l2CacheSize", "L2CacheSize"),
+    "warp_size": ("warpSize", "WarpSize"),
+    "clock_rate": ("clockRate", "ClockRate"),
+    "memory_clock_rate": ("memoryClockRate", "MemoryClockRate"),
+    "memory_bus_width": ("memoryBusWidth", "GlobalMemoryBusWidth"),
+}
+
+
+class CUDARuntimeError(RuntimeError):
+    pass
+
+
+def getDeviceProperties(device: int) -> dict[str, Any]:
+    card.require_ordinal(int(device))
+    properties = card.properties()
+    fields = {field: getattr(properties, ours) for ours, (field, _) in _NAMES.items()}
+    return {"name": properties.name.encode(), "totalGlobalMem": properties.total_memory, **fields}
+
+
+def attributes() -> dict[str, int]:
+    return {attribute: getattr(card.properties(), ours) for ours, (_, attribute) in _NAMES.items()}
+
+
+def getDeviceCount() -> int:
+    return 1
+
+
+def getDevice() -> int:
+    return 0
+
+
+def setDevice(device: int) -> None:
+    card.require_ordinal(device)
+
+
+def runtimeGetVersion() -> int:
+    major, minor = card.CUDA_VERSION
+    return 1000 * major + 10 * minor
+
+
+def memGetInfo() -> tuple[int, int]:
+    total = card.properties().total_memory
+    return total, total
+
+
+def deviceSynchronize() -> None:
+    pass
+
+
+def streamSynchronize(stream: int) -> None:
+    pass
+
+
+driverGetVersion = runtimeGetVersion

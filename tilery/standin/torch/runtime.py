@@ -1,0 +1,195 @@
+"""`torch.cuda` and `torch.accelerator`: the device, its streams and its events."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import types
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from tilery.standin import card, streams
+from tilery.standin.torch import patching, placement
+from tilery.standin.torch.placement import CUDA
+
+
+class Event(streams.Event):
+    def __init__(self, enable_timing: bool = False, *options: Any, **named_options: Any) -> None:
+        self.device = CUDA
+        self.cuda_event = streams.new_handle()
+
+    def query(self) -> bool:
+        return True
+
+    def wait(self, stream: object = None) -> None:
+        pass
+
+
+class Stream(streams.Stream):
+    device = CUDA
+    device_index = 0
+
+    def __init__(self, device: Any = None, priority: int = 0, **options: Any) -> None:
+        _require_device(device)
+        super().__init__(streams.new_handle())
+        self.priority = priority
+
+    @property
+    def cuda_stream(self) -> int:
+        return self._handle
+
+    stream_id = native_handle = cuda_stream
+
+    def __enter__(self) -> Stream:
+        _current.stack.append(self)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        _current.stack.pop()
+
+    def query(self) -> bool:
+        return True
+
+    def wait_stream(self, stream: Stream) -> None:
+        pass
+
+    def record_event(self, event: Event | None = None) -> Event:
+        event = event or Event()
+        event.record(self)
+        return event
+
+
+class ExternalStream(Stream):
+    def __init__(self, stream_ptr: int, device: Any = None, **options: Any) -> None:
+        super().__init__(device)
+        self._handle = stream_ptr
+
+
+class StreamContext(contextlib.ContextDecorator):
+    def __init__(self, stream: Stream | None) -> None:
+        self.stream = stream
+
+    def __enter__(self) -> None:
+        _current.stack.append(self.stream or _current.stack[-1])
+
+    def __exit__(self, *exception: object) -> None:
+        _current.stack.pop()
+
+
+class DeviceContext(contextlib.nullcontext[None]):
+    def __init__(self, device: Any) -> None:
+        super().__init__()
+        _require_device(device)
+
+
+def _require_device(device: Any = None) -> None:
+    if (
+        not isinstance(device, DeviceContext | None)
+        and placement.side_named(device) is not placement.Side.DEVICE
+    ):
+        raise ValueError(f"Expected a cuda device, but got: {device}")
+
+
+_DEFAULT_STREAM: Stream = ExternalStream(0)
+_current = streams.Current(_DEFAULT_STREAM)
+
+
+def _set_stream(stream: Stream | None) -> None:
+    _current.stack[-1] = stream or _current.stack[-1]
+
+
+def _properties(device: Any = None) -> card.Properties:
+    _require_device(device)
+    return card.properties()
+
+
+def _constant(value: object) -> Callable[..., Any]:
+    return lambda *args, **kwargs: value
+
+
+def _architecture() -> str:
+    return f"sm_{_properties().major}{_properties().minor}"
+
+
+# torch itself must go on seeing no GPU.
+_PRESENCE = {"is_available": True, "is_initialized": True, "device_count": 1}
+
+_WITH_NOTHING_TO_DO = """
+    _sleep empty_cache init ipc_collect reset_accumulated_memory_stats reset_max_memory_allocated
+    reset_max_memory_cached reset_peak_memory_stats set_per_process_memory_fraction set_sync_debug_mode
+""".split()  # noqa: SIM905
+_NOT_MEASURED = """
+    max_memory_allocated max_memory_cached max_memory_reserved memory_allocated memory_cached memory_reserved
+    memory_usage utilization get_sync_debug_mode
+""".split()  # noqa: SIM905
+
+_REPLACEMENTS: dict[str, Any] = {
+    **dict.fromkeys(_WITH_NOTHING_TO_DO, _constant(None)),
+    **dict.fromkeys(_NOT_MEASURED, _constant(0)),
+    "Event": Event,
+    "ExternalStream": ExternalStream,
+    "Stream": Stream,
+    "StreamContext": StreamContext,
+    "can_device_access_peer": _constant(False),
+    "clock_rate": lambda device=None: _properties(device).clock_rate // 1000,
+    "current_device": _constant(0),
+    "current_device_index": _constant(0),
+    "current_stream": lambda device=None: _current.stack[-1],
+    "default_stream": _constant(_DEFAULT_STREAM),
+    "device": DeviceContext,
+    "device_index": DeviceContext,
+    "device_of": lambda tensor: DeviceContext(None),
+    "get_arch_list": lambda: [_architecture()],
+    "get_device_capability": lambda device=None: (_properties(device).major, _properties(device).minor),
+    "get_device_name": lambda device=None: _properties(device).name,
+    "get_device_properties": _properties,
+    "get_stream_from_external": ExternalStream,
+    "is_bf16_supported": _constant(True),
+    "is_tf32_supported": _constant(True),
+    "mem_get_info": lambda device=None: (_properties(device).total_memory,) * 2,
+    "memory_snapshot": lambda *args, **kwargs: [],
+    "memory_stats": lambda device=None: collections.defaultdict(int),
+    "memory_summary": _constant("tilery's stand-in device does not measure memory"),
+    "set_device": _require_device,
+    "set_device_index": _require_device,
+    "set_stream": _set_stream,
+    "stream": StreamContext,
+    "synchronize": _require_device,
+}
+
+
+class _VersionWithCuda(types.ModuleType):
+    """`torch.version` of a build without CUDA."""
+
+    @property
+    def cuda(self) -> str | None:
+        return "{}.{}".format(*card.CUDA_VERSION) if patching.called_by_program() else None
+
+
+def install() -> None:
+    accelerator = getattr(torch, "accelerator", None)
+    for name, replacement in _REPLACEMENTS.items():
+        patching.replace(name, replacement, torch.cuda, torch.cuda.memory, torch.cuda.streams)
+    for name, answer in _PRESENCE.items():
+        patching.tell_program(torch.cuda, name, _constant(answer))
+    patching.tell_program(torch.backends.cuda, "is_built", _constant(True))
+    if accelerator:
+        answers = {name: _constant(answer) for name, answer in _PRESENCE.items()}
+        answers |= _REPLACEMENTS | {"current_accelerator": _constant(torch.device("cuda"))}
+        # Its get_device_capability is another function by the same name.
+        for name in (answers.keys() & vars(accelerator)) - {"get_device_capability"}:
+            patching.tell_program(accelerator, name, answers[name])
+    for name in ("mark", "range_end", "range_pop", "range_push", "range_start"):
+        setattr(torch.cuda.nvtx, name, _constant(0))
+    for name in ("start", "stop"):
+        setattr(torch.cuda.profiler, name, _constant(None))
+    profiler_switches = types.SimpleNamespace(cudaProfilerStart=_constant(0), cudaProfilerStop=_constant(0))
+    torch.cuda.cudart = _constant(profiler_switches)
+    torch._C._cuda_getCurrentRawStream = lambda device: _current.stack[-1].cuda_stream
+    torch._C._cuda_clearCublasWorkspaces = _constant(None)
+    # Asking for cuDNN's attention, say, would switch off the only two kinds that the CPU has.
+    torch._C._set_sdp_use_flash, torch._C._set_sdp_use_math = _constant(None), _constant(None)
+    if torch.version.cuda is None:
+        torch.version.__class__ = _VersionWithCuda

@@ -1,0 +1,282 @@
+"""Making, moving and asking about tensors.
+
+A torch function mode does the work. We carry it into new threads and `backward`. It is still off in custom
+ops and older threads, so each function that takes a device is also wrapped to switch it on.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
+from torch.utils._device import DeviceContext, _device_constructors
+
+from tilery.standin import interfaces
+from tilery.standin.torch import patching, placement, precision
+from tilery.standin.torch.placement import CPU, CUDA, CUDA_IN_DISGUISE, Side
+
+_Base = torch._C.TensorBase
+
+_FACTORIES = """
+    arange as_tensor asarray bartlett_window blackman_window empty empty_like empty_permuted empty_strided eye
+    full full_like hamming_window hann_window kaiser_window linspace logspace normal ones ones_like rand
+    rand_like randint randint_like randn randn_like randperm range scalar_tensor sparse_coo_tensor
+    sparse_csr_tensor tensor tril_indices triu_indices zeros zeros_like
+""".split()  # noqa: SIM905
+_METHODS = """
+    cpu cuda is_pinned new_empty new_empty_strided new_full new_ones new_tensor new_zeros pin_memory
+    record_stream to type_as
+""".split()  # noqa: SIM905
+
+_originals: dict[Any, Any] = {}
+
+
+class _StandIn(TorchFunctionMode):  # type: ignore[misc]
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if torch.compiler.is_dynamo_compiling():
+            return func(*args, **kwargs)
+        func = _originals.get(func, func)
+        if kwargs.get("pin_memory"):
+            kwargs = {**kwargs, "pin_memory": False}
+        if handler := _HANDLERS.get(func):
+            return handler(*args, **kwargs)
+        if "device" in kwargs:
+            return _make(func, args, kwargs)
+        return _compute(func, args, kwargs)
+
+
+_MODE = _StandIn()
+
+
+def _compute(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    """Call `func`, and leave its results on the side of its operands."""
+    result = precision.call(func, args, kwargs)
+    results = result if isinstance(result, (tuple, list)) else (result,)
+    if results and isinstance(results[0], torch.Tensor):
+        side = placement.common_side((*args, *kwargs.values()))
+        for tensor in results:
+            if side and isinstance(tensor, torch.Tensor):
+                placement.mark(tensor, side, overwrite=False)
+    return result
+
+
+def _make(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    side = placement.side_named(kwargs["device"])
+    if side is None:
+        return _compute(func, args, kwargs)
+    result = func(*args, **{**kwargs, "device": CPU})
+    if isinstance(result, torch.Tensor):
+        placement.mark(result, side)
+    return result
+
+
+def _arrive(result: Any, source: Any, side: Side) -> Any:
+    """`result`, made from `source`, in memory of its own if `source` is not on `side` already."""
+    if isinstance(source, torch.Tensor):
+        storage = placement.storage_of(result)
+        crossed = storage is placement.storage_of(source) and placement.side_of(source) is not side
+    else:
+        crossed = _side_of_array(source) is not side
+    if crossed:
+        leaf = result.requires_grad and not isinstance(source, torch.Tensor)
+        result = result.detach().clone().requires_grad_() if leaf else result.clone()
+    placement.mark(result, side)
+    return result
+
+
+def _side_of_array(array: Any) -> Side:
+    return Side.DEVICE if hasattr(array, "__cuda_array_interface__") else Side.HOST
+
+
+def _to(tensor: Any, *args: Any, **kwargs: Any) -> Any:
+    if args and isinstance(other := args[0], torch.Tensor):
+        args = (other.device, other.dtype, *args[1:])
+    if side := placement.side_named(args[0] if args else None):
+        return _arrive(_Base.to(tensor, CPU, *args[1:], **kwargs), tensor, side)
+    if side := placement.side_named(kwargs.get("device")):
+        return _arrive(_Base.to(tensor, *args, **{**kwargs, "device": CPU}), tensor, side)
+    return _compute(_Base.to, (tensor, *args), kwargs)
+
+
+def _cuda(tensor: Any, device: Any = None, non_blocking: bool = False, **layout: Any) -> Any:
+    if device is not None and placement.side_named(device) is not Side.DEVICE:
+        raise RuntimeError(f"Invalid device, must be cuda device, not {device}")
+    return _to(tensor, CUDA, **layout)
+
+
+def _converter(convert: Callable[..., Any], source_keyword: str) -> Callable[..., Any]:
+    """For the functions that take another library's array, and may share its memory."""
+
+    def converted(*args: Any, **kwargs: Any) -> Any:
+        source, *rest = args or [kwargs.pop(source_keyword, None)]
+        shared = None if isinstance(source, torch.Tensor) else interfaces.device_array(source)
+        args = (source if shared is None else shared, *rest)
+        if side := placement.side_named(kwargs.get("device")):
+            kwargs["device"] = CPU
+        elif shared is None:
+            return _compute(convert, args, kwargs)
+        return _arrive(convert(*args, **kwargs), source, side or Side.DEVICE)
+
+    return converted
+
+
+def _parser(parse: Callable[..., Any]) -> Callable[..., Any]:
+    """For the functions that only read a device. A build without CUDA would refuse a bare ordinal."""
+
+    def named(device: Any) -> Any:
+        return f"cuda:{device}" if type(device) is int and device >= 0 else device
+
+    def parsed(*args: Any, **kwargs: Any) -> Any:
+        if "device" in kwargs:
+            kwargs["device"] = named(kwargs["device"])
+        return parse(*map(named, args[:1]), *args[1:], **kwargs)
+
+    return parsed
+
+
+_HANDLERS: dict[Any, Callable[..., Any]] = {
+    **{parse: _parser(parse) for parse in (torch.device, torch._C._nn._parse_to)},
+    _Base.to: _to,
+    _Base.cuda: _cuda,
+    _Base.cpu: lambda tensor, **layout: _to(tensor, CPU, **layout),
+    _Base.type_as: lambda tensor, other: _to(tensor, other),
+    _Base.pin_memory: lambda tensor, device=None: _to(tensor, CPU, copy=True),
+    _Base.is_pinned: lambda tensor, device=None: False,
+    _Base.record_stream: lambda tensor, stream: None,
+    torch.as_tensor: _converter(torch.as_tensor, "data"),
+    torch.tensor: _converter(torch.tensor, "data"),
+    torch.asarray: _converter(torch.asarray, "obj"),
+}
+
+
+def _call_in_mode(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
+    if torch.compiler.is_dynamo_compiling():
+        return function(*args, **kwargs)
+    if not torch._C._is_torch_function_all_disabled():
+        with contextlib.nullcontext() if _MODE in _get_current_function_mode_stack() else _MODE:
+            return function(*args, **kwargs)
+    return _MODE.__torch_function__(function, (), args, kwargs)
+
+
+def _wrap(owner: Any, name: str) -> Callable[..., Any]:
+    original = getattr(owner, name)
+
+    @wraps(original)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        return _call_in_mode(original, args, kwargs)
+
+    # pickle finds a function by these.
+    wrapper.__module__, wrapper.__qualname__ = "torch", name if owner is torch else f"Tensor.{name}"
+    _originals[wrapper] = original
+    setattr(owner, name, wrapper)
+    return wrapper
+
+
+def _carry_mode(owner: Any, name: str) -> None:
+    if original := getattr(owner, name, None):
+        wrapper = wraps(original)(lambda *args, **kwargs: _call_in_mode(original, args, kwargs))
+        _originals[wrapper] = original
+        setattr(owner, name, wrapper)
+
+
+def _on_device(tensor: Any) -> bool:
+    return _truth(_Base.is_cpu.__get__, tensor) and placement.side_of(tensor) is not Side.HOST
+
+
+def _truth(query: Callable[[Any], Any], tensor: Any) -> Any:
+    with torch._C.DisableTorchFunction():
+        return query(tensor)
+
+
+def _query(truth: Callable[[Any], Any], for_program: object, for_torch: object) -> Callable[[Any], Any]:
+    """A question about a tensor, with the two answers that a tensor on the device gives."""
+
+    def query(tensor: Any) -> Any:
+        if not _on_device(tensor):
+            return _truth(truth, tensor)
+        return for_program if patching.called_by_program() else for_torch
+
+    return query
+
+
+def _cuda_array_interface(tensor: Any) -> dict[str, Any]:
+    if not _on_device(tensor):
+        raise AttributeError("Can't get __cuda_array_interface__ on non-CUDA tensor")
+    opaque = tensor.dtype == torch.bfloat16
+    interface = (tensor.view(torch.int16) if opaque else tensor).numpy().__array_interface__
+    return {**interface, "version": 2, "typestr": "<V2" if opaque else interface["typestr"]}
+
+
+def _follow_default_device() -> None:
+    """`set_default_device` and `with torch.device(...)` are a mode that runs after ours has."""
+    constructors = _device_constructors()  # Cached, and it must hold the originals.
+    original = DeviceContext.__torch_function__
+
+    def with_default(self: Any, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func in constructors and (kwargs or {}).get("device") is None:
+            return _call_in_mode(func, args, {**(kwargs or {}), "device": self.device})
+        return original(self, func, types, args, kwargs)
+
+    DeviceContext.__torch_function__ = with_default
+    default_device = torch.get_default_device
+
+    def told() -> Any:
+        device = default_device()
+        return CUDA if device is CUDA_IN_DISGUISE else device
+
+    patching.tell_program(torch, "get_default_device", told)
+
+
+def _mark_converted(owner: Any, name: str) -> None:
+    """These share an array's memory, and no mode sees them."""
+    original = getattr(owner, name)
+
+    @wraps(original)
+    def marked(array: Any, *args: Any, **kwargs: Any) -> Any:
+        tensor = original(array, *args, **kwargs)
+        placement.mark(tensor, _side_of_array(array))
+        return tensor
+
+    setattr(owner, name, marked)
+
+
+def _keep_sides_in_files() -> None:
+    def location(storage: Any) -> str | None:
+        return str(CUDA) if placement.side_of_storage(storage) is Side.DEVICE else None
+
+    def restore(storage: Any, location: str) -> Any:
+        side = {"cpu": Side.HOST, "cuda": Side.DEVICE}.get(location.partition(":")[0])
+        if side is None:
+            return None
+        placement.mark_storage(storage, side)
+        return storage
+
+    torch.serialization.register_package(0, location, restore)
+
+
+def install() -> None:
+    _follow_default_device()
+    for name in filter(vars(torch).__contains__, _FACTORIES):
+        builtin = torch.jit._builtins._find_builtin(getattr(torch, name))
+        wrapper = _wrap(torch, name)
+        if builtin:
+            torch.jit._builtins._register_builtin(wrapper, builtin)
+    for name in _METHODS:
+        _wrap(torch.Tensor, name)
+    _mark_converted(torch, "from_numpy")
+    torch.Tensor.device = property(_query(_Base.device.__get__, CUDA, CUDA_IN_DISGUISE))
+    torch.Tensor.is_cuda = property(_query(_Base.is_cuda.__get__, True, False))
+    torch.Tensor.is_cpu = property(_query(_Base.is_cpu.__get__, False, True))
+    torch.Tensor.get_device = _query(_Base.get_device, 0, -1)
+    torch.Tensor.__cuda_array_interface__ = property(_cuda_array_interface)
+    _keep_sides_in_files()
+    _carry_mode(torch._C._nn, "_parse_to")
+    _carry_mode(threading.Thread, "_bootstrap_inner")
+    _carry_mode(torch.autograd, "_engine_run_backward")
+    _MODE.__enter__()
