@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing of a reader, and of the verifier, printer, writer and runtime behind it.
 
-    python parity/fuzz.py bytecode WORK_FOLDER --seconds 300
-    python parity/fuzz.py text WORK_FOLDER --seconds 300 --seeds FOLDER
+    python -m parity.fuzz bytecode WORK_FOLDER --seconds 300
+    python -m parity.fuzz text WORK_FOLDER --seconds 300 --seeds FOLDER
 
 Any input must load or raise a `tilery.Error`. The shortest input for each other outcome is kept in
 WORK_FOLDER/findings with its traceback, and fuzzing goes on. Needs `pip install atheris`.

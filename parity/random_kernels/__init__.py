@@ -11,9 +11,9 @@ from random import Random
 
 import numpy as np
 
-from random_kernels import arithmetic, control, pointers, shapes, views
-from random_kernels.tiles import Argument, Array
-from random_kernels.writer import Rule, Writer
+from parity.random_kernels import arithmetic, control, pointers, shapes, views
+from parity.random_kernels.tiles import Argument, Array
+from parity.random_kernels.writer import Rule, Writer
 
 __all__ = ["Argument", "Array", "RandomKernel", "differing", "digest", "generate", "module_text"]
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from random_kernels import generate, module_text
+from parity.random_kernels import generate, module_text
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("seed", type=int)

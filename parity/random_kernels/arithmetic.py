@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from random_kernels.tiles import FLOATS, NUMBERS, Tile, Value, random_numbers
-from random_kernels.writer import Rule, Writer
+from parity.random_kernels.tiles import FLOATS, NUMBERS, Tile, Value, random_numbers
+from parity.random_kernels.writer import Rule, Writer
 
 _PREDICATES = (
     "equal", "not_equal", "less_than", "less_than_or_equal", "greater_than", "greater_than_or_equal"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from random_kernels import writes
-from random_kernels.tiles import CONDITION, INDEX, Tile, Value
-from random_kernels.writer import Rule, Writer, commas, types_of
+from parity.random_kernels import writes
+from parity.random_kernels.tiles import CONDITION, INDEX, Tile, Value
+from parity.random_kernels.writer import Rule, Writer, commas, types_of
 
 _DEEPEST_NESTING = 3
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from random_kernels.arithmetic import convert, signedness, small_integers, without_nan
-from random_kernels.tiles import NUMBERS, Tile, Value, literal, random_shape
-from random_kernels.writer import Rule, Writer, commas, types_of
+from parity.random_kernels.arithmetic import convert, signedness, small_integers, without_nan
+from parity.random_kernels.tiles import NUMBERS, Tile, Value, literal, random_shape
+from parity.random_kernels.writer import Rule, Writer, commas, types_of
 
 _LARGEST = 256
 Combine = Callable[[Sequence[Value], Sequence[Value]], Sequence[Value]]

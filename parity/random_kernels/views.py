@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from random_kernels.tiles import INDEX, Tile, Value, random_numbers
-from random_kernels.writer import Writer, commas
+from parity.random_kernels.tiles import INDEX, Tile, Value, random_numbers
+from parity.random_kernels.writer import Writer, commas
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from random_kernels.tiles import INDEX, Argument, Array, Tile, Value, literal
+from parity.random_kernels.tiles import INDEX, Argument, Array, Tile, Value, literal
 
 T = TypeVar("T")
 Rule = Callable[["Writer", Tile], Value | None]

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from random_kernels import pointers, views
-from random_kernels.arithmetic import small_integers
-from random_kernels.tiles import NUMBERS, Tile, Value, dtype_of, random_shape
-from random_kernels.writer import Writer, commas, types_of
+from parity.random_kernels import pointers, views
+from parity.random_kernels.arithmetic import small_integers
+from parity.random_kernels.tiles import NUMBERS, Tile, Value, dtype_of, random_shape
+from parity.random_kernels.writer import Writer, commas, types_of
 
 _COMMUTATIVE = ("add", "add", "and", "or", "xor", "max", "min", "umax", "umin")
 

@@ -3,7 +3,6 @@
 import subprocess
 from pathlib import Path
 
-import gpu
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -11,14 +10,15 @@ from hypothesis import strategies as st
 from support.structure import structure
 
 import tilery
+from parity.gpu import bundles
 from tilery import bytecode, ir
 from tilery.bytecode import elements
 from tilery.plugin import TILE, Attribute, Family, Kind, Operand, Result
 
 SAMPLE = Path(__file__).with_name("everything.mlir")
 try:
-    DISASSEMBLER = gpu.find_tool("tileirdisasm")
-except gpu.Unavailable:
+    DISASSEMBLER = bundles.find_tool("tileirdisasm")
+except bundles.Unavailable:
     DISASSEMBLER = None
 
 

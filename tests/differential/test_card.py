@@ -1,13 +1,13 @@
-"""Random kernels give the bits that a GPU gave. `parity/differential.py compare --record` wrote card.json."""
+"""Random kernels give the bits that a GPU gave. `parity.gpu.differential --record` wrote card.json."""
 
 import json
 from pathlib import Path
 
 import pytest
-from random_kernels import digest, generate, module_text
 from support.seeds import seeds
 
 import tilery
+from parity.random_kernels import digest, generate, module_text
 
 RECORDED = json.loads(Path(__file__).with_name("card.json").read_text())["seeds"]
 

@@ -3,9 +3,9 @@
 import re
 
 import numpy as np
-from random_kernels import differing, digest, generate, module_text
 
 import tilery
+from parity.random_kernels import differing, digest, generate, module_text
 
 KERNELS = [generate(seed) for seed in range(400)]
 FEATURES = """

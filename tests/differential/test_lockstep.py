@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 import pytest
-from random_kernels import differing, generate, module_text
 from support.seeds import seeds
 
 import tilery
+from parity.random_kernels import differing, generate, module_text
 from tilery.launching import using
 from tilery.plugin import hookimpl
 from tilery.runtime import chunks, scheduler

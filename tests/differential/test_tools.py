@@ -1,4 +1,4 @@
-"""The verdicts of parity/differential.py and parity/live.py. The results here are made up, not a card's."""
+"""The verdicts of parity's differential and live tools. The results here are made up, not a card's."""
 
 import itertools
 import os
@@ -6,14 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import differential
-import gpu
-import gpu_runner
 import numpy as np
 import pytest
-from random_kernels import generate, module_text
 
 import tilery
+from parity.gpu import bundles, differential, runner
+from parity.random_kernels import generate, module_text
 
 MACHINE = {"device": "no card", "architecture": "sm_90", "driver": "none", "toolchain": "none"}
 TIMEOUT = "no answer in 30 seconds"
@@ -49,7 +47,7 @@ def command(monkeypatch, capsys):
 def compare(command, tmp_path):
     def run(*outcomes):
         path = tmp_path / "results.zip"
-        gpu_runner.write_archive(path, {"machine": MACHINE, "outcomes": outcomes, "refused": {}})
+        runner.write_archive(path, {"machine": MACHINE, "outcomes": outcomes, "refused": {}})
         return command("compare", path)
 
     return run
@@ -100,14 +98,14 @@ def test_a_miscompiled_scan_is_excused_only_while_tilery_is_right(compare, monke
 
 def test_results_of_another_generator_are_refused(compare):
     status, printed = compare(outcome(1, name="1:00000000"))
-    assert status == gpu.NO_GPU
+    assert status == bundles.NO_GPU
     assert "compile and run again" in printed
 
 
 def test_says_that_it_lacks_tileiras(command, monkeypatch, tmp_path):
-    monkeypatch.setattr(gpu.shutil, "which", lambda *args, **options: None)
+    monkeypatch.setattr(bundles.shutil, "which", lambda *args, **options: None)
     status, printed = command("compile", tmp_path / "bundle.zip")
-    assert status == gpu.NO_GPU
+    assert status == bundles.NO_GPU
     assert "tileiras is not installed" in printed
 
 
@@ -116,7 +114,8 @@ def test_seed_ranges():
 
 
 LIVE = """
-import live, numpy as np
+import numpy as np
+from parity.gpu import live
 
 for case in live.cases("f32"):
     got = live.run_on_tilery(live.job_of(case))
@@ -152,7 +151,7 @@ REFERENCES = {
 def test_live_kernels_compute_what_numpy_does_and_errors_are_caught(tmp_path, monkeypatch):
     """In another process, because importing `live` diverts `ct.launch`."""
     pytest.importorskip("cuda.tile")
-    monkeypatch.setenv("PYTHONPATH", str(Path(differential.__file__).parent), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]), prepend=os.pathsep)
     subprocess.run([sys.executable, "-c", LIVE], cwd=tmp_path, check=True)
     for name, reference in REFERENCES.items():
         with np.load(tmp_path / f"{name}.npz") as arrays:

@@ -1,21 +1,19 @@
-"""The verdicts of parity/capture.py and parity/op_coverage.py. The GPU's outcomes here are made up."""
+"""The verdicts of parity's capture and op_coverage tools. The GPU's outcomes here are made up."""
 
 import importlib.util
 import subprocess
 import sys
 from dataclasses import replace
 
-import capture
-import gpu
-import gpu_runner
 import numpy as np
-import op_coverage
 import pytest
 
+from parity.formats import op_coverage
+from parity.gpu import bundles, capture, runner
 from tilery.optests.case import read_case
 from tilery.optests.harness import Harness
 
-MACHINE = gpu.Machine("Some GPU", "sm_90", "1.2", "tileiras 3.4")
+MACHINE = bundles.Machine("Some GPU", "sm_90", "1.2", "tileiras 3.4")
 CASE = """\
 //! format: 1
 entry @k() {
@@ -33,8 +31,8 @@ def record(tmp_path):
         path.write_text(CASE.replace("{}", want))
         harness = Harness(read_case(path), as_on_gpu=True)
         job = capture.job_for(harness)
-        outcome = gpu.Outcome(job.name, job.digest, [np.array(got, np.int32).tobytes()], "", None, True)
-        results = gpu.Results(MACHINE, {job.name: replace(outcome, **changes)}, {})
+        outcome = bundles.Outcome(job.name, job.digest, [np.array(got, np.int32).tobytes()], "", None, True)
+        results = bundles.Results(MACHINE, {job.name: replace(outcome, **changes)}, {})
         return capture.record(harness, results, update), path.read_text()
 
     return run
@@ -85,18 +83,18 @@ def test_a_doubtful_outcome_is_not_stored(record, changes, problem):
 
 @pytest.mark.skipif(importlib.util.find_spec("cupy") is not None, reason="CuPy is installed")
 def test_the_runner_says_when_it_has_no_gpu(tmp_path):
-    command = [sys.executable, gpu_runner.__file__, tmp_path / "in.zip", tmp_path / "out.zip"]
+    command = [sys.executable, runner.__file__, tmp_path / "in.zip", tmp_path / "out.zip"]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (gpu.NO_GPU, "no GPU to run on: CuPy is not installed\n")
+    assert (done.returncode, done.stderr) == (bundles.NO_GPU, "no GPU to run on: CuPy is not installed\n")
 
 
 def test_an_archive_keeps_its_bytes_and_has_a_format(tmp_path):
     path = tmp_path / "archive.zip"
-    gpu_runner.write_archive(path, {"jobs": [{"cubin": b"\0\1"}]})
-    assert gpu_runner.read_archive(path)["jobs"] == [{"cubin": b"\0\1"}]
-    gpu_runner.write_archive(path, {"format": 2})
-    with pytest.raises(gpu.Unavailable, match="has format 2"):
-        gpu_runner.read_archive(path)
+    runner.write_archive(path, {"jobs": [{"cubin": b"\0\1"}]})
+    assert runner.read_archive(path)["jobs"] == [{"cubin": b"\0\1"}]
+    runner.write_archive(path, {"format": 2})
+    with pytest.raises(bundles.Unavailable, match="has format 2"):
+        runner.read_archive(path)
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +104,7 @@ def rows():
 
 def test_the_op_table_is_current(rows):
     page = op_coverage.OPS_PAGE.read_text(encoding="utf-8")
-    assert page == op_coverage.ops_page(rows), "run `python parity/op_coverage.py --docs`"
+    assert page == op_coverage.ops_page(rows), "run `python -m parity.formats.op_coverage --docs`"
 
 
 def test_coverage_finds_each_kind_of_gap(rows):

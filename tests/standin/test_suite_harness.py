@@ -1,4 +1,4 @@
-"""parity/suite.py, on a small suite that has one test of each outcome."""
+"""parity/suites/suite.py, on a small suite that has one test of each outcome."""
 
 from pathlib import Path
 
@@ -8,8 +8,8 @@ pytest.importorskip("cuda.tile")
 
 DRIVER = f"""
     import sys
-    sys.path.insert(0, {str(Path(__file__).parents[2] / "parity")!r})
-    import suite
+    sys.path.insert(0, {str(Path(__file__).parents[2])!r})
+    from parity.suites import suite
 
     small = suite.Suite("small", ["test_it.py"], 0.5, exclusions={{"*::test_excluded[*]": "too big"}})
     sys.exit(suite.run(small, suite.parser("").parse_args()))

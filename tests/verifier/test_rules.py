@@ -1,14 +1,13 @@
-"""One invalid op for each rule. parity/dialect.py has many more, from upstream's own tests."""
+"""One invalid op for each rule. parity/formats/dialect.py has many more, from upstream's own tests."""
 
-import runpy
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from support.snippets import KERNELS, kernel, refusal
 
 import tilery
+from parity.formats import dialect
 from tilery import bytecode, text
 from tilery.program import default_registry
 
@@ -125,12 +124,10 @@ def test_bytecode_does_not_pay_for_the_text_parser():
 
 
 def test_the_parity_script_wants_the_marked_line_and_reason():
-    script = runpy.run_path(str(Path(__file__).parents[2] / "parity/dialect.py"))
-
     def problem(mark, statement):
         source = kernel(f"// expected-error @below{{{{{mark}}}}}\n{statement}")
-        chunk = script["Chunk"]("chunk", source, list(script["expectations_of"](source.split("\n"))))
-        return script["refusal_problem"](chunk, [])
+        chunk = dialect.Chunk("chunk", source, list(dialect.expectations_of(source.split("\n"))))
+        return dialect.refusal_problem(chunk, [])
 
     mark = "use of value '%n' expects different type"
     assert problem(mark, "negf %n : tile<f32>") is None

@@ -1,7 +1,7 @@
 """Report for each op whether upstream has it, and whether tilery parses it, executes it and tests it.
 
-    python parity/op_coverage.py [PATH/TO/cuda-tile]     # the report; with a checkout, against its Ops.td too
-    python parity/op_coverage.py --docs                  # rewrite docs/ops.md
+    python -m parity.formats.op_coverage [PATH/TO/cuda-tile]  # the report, with a checkout's Ops.td
+    python -m parity.formats.op_coverage --docs               # rewrite docs/ops.md
 
 The run fails if an op of Ops.td or of the installed cuda-tile's released bytecode is not registered, has
 another opcode, is not executed by an optest, or lacks a GPU golden without a case that says why.
@@ -24,7 +24,7 @@ from tilery.optests.case import find_cases
 from tilery.optests.running import executed_ops
 from tilery.plugin import OpSpec
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 OPS_PAGE = ROOT / "docs" / "ops.md"
 OPS_TD = "include/cuda_tile/Dialect/CudaTile/IR/Ops.td"
 
@@ -37,7 +37,7 @@ Every built-in op, by family. `tilery ops NAME` prints an op's syntax, operands 
 *Since* is the first bytecode version that has the op. *GPU* says whether an [optest](optests.md) that
 executes it has its expectations from a GPU, and if none has, why not.
 
-`python parity/op_coverage.py --docs` generates this page from the registry and the optests.
+`python -m parity.formats.op_coverage --docs` generates this page from the registry and the optests.
 """
 
 

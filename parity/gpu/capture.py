@@ -1,9 +1,9 @@
 """Run the optests on a GPU, and store what it did as their expectations.
 
-    python parity/capture.py                               # every step, on a machine with a GPU
-    python parity/capture.py compile BUNDLE.zip            # needs tileiras
-    python parity/gpu_runner.py BUNDLE.zip RESULTS.zip     # needs a GPU and CuPy
-    python parity/capture.py compare RESULTS.zip
+    python -m parity.gpu.capture                        # every step, on a machine with a GPU
+    python -m parity.gpu.capture compile BUNDLE.zip     # needs tileiras
+    python parity/gpu/runner.py BUNDLE.zip RESULTS.zip  # needs a GPU and CuPy
+    python -m parity.gpu.capture compare RESULTS.zip
 
 Empty `want` and `prints` directives are filled in. Where the GPU differs from a stored expectation, the case
 is left alone unless --update is given. The run fails if the GPU differs from an expectation or from tilery,
@@ -21,29 +21,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import gpu
-import gpu_steps
-
 import tilery
+from parity.gpu import bundles, steps
 from tilery.optests.case import MARK, Case, Directive, find_cases, read_case
 from tilery.optests.harness import Argument, Harness
 from tilery.optests.running import differences, problems
 from tilery.optests.values import ANYTHING, join_words, spell
 
-OPTESTS = Path(__file__).resolve().parent.parent / "optests"
+OPTESTS = Path(__file__).resolve().parents[2] / "optests"
 LINE_LENGTH = 110
 
 
-def job_for(harness: Harness) -> gpu.Job:
+def job_for(harness: Harness) -> bundles.Job:
     """In the oldest bytecode that can express the case, so that every version meets the GPU."""
     case, encodings = harness.case, harness.encodings()
     if not encodings:
         raise tilery.Unsupported(f"{case.path} cannot be written as bytecode, so it needs '{MARK} no-gpu:'")
     args = [argument.fresh() for argument in harness.arguments]
-    return gpu.Job(case.name, encodings[min(encodings)], harness.entry, case.grid, args, case.launches)
+    return bundles.Job(case.name, encodings[min(encodings)], harness.entry, case.grid, args, case.launches)
 
 
-def record(harness: Harness, results: gpu.Results, update: bool) -> list[str]:
+def record(harness: Harness, results: bundles.Results, update: bool) -> list[str]:
     """Store the GPU's outcome in the case's file. Returns what went wrong."""
     case, job = harness.case, job_for(harness)
     outcome = results.outcomes.get(job.name)
@@ -61,7 +59,7 @@ def record(harness: Harness, results: gpu.Results, update: bool) -> list[str]:
     return [f"tilery differs: {problem}" for problem in problems(read_case(case.path))]
 
 
-def contradictions(harness: Harness, job: gpu.Job, outcome: gpu.Outcome) -> Iterator[str]:
+def contradictions(harness: Harness, job: bundles.Job, outcome: bundles.Outcome) -> Iterator[str]:
     case = harness.case
     if (case.printed or "prints" not in case.settings) and outcome.printed != case.printed:
         yield f"it printed {outcome.printed!r}"
@@ -71,7 +69,9 @@ def contradictions(harness: Harness, job: gpu.Job, outcome: gpu.Outcome) -> Iter
                 yield from differences(argument, array)
 
 
-def with_golden(harness: Harness, job: gpu.Job, outcome: gpu.Outcome, machine: gpu.Machine) -> str:
+def with_golden(
+    harness: Harness, job: bundles.Job, outcome: bundles.Outcome, machine: bundles.Machine
+) -> str:
     case = harness.case
     edits: list[tuple[Directive, list[str]]] = []
     if outcome.error is None:
@@ -127,7 +127,7 @@ def harnesses(options: argparse.Namespace) -> list[Harness]:
     return [Harness(case, as_on_gpu=True) for case in cases(options) if not case.setting("no-gpu")]
 
 
-def compare(results: gpu.Results, options: argparse.Namespace) -> bool:
+def compare(results: bundles.Results, options: argparse.Namespace) -> bool:
     agreeing, runnable = 0, harnesses(options)
     for harness in runnable:
         found = record(harness, results, options.update)
@@ -140,16 +140,16 @@ def compare(results: gpu.Results, options: argparse.Namespace) -> bool:
 
 
 def main() -> int:
-    parser = gpu_steps.parser(__doc__)
+    parser = steps.parser(__doc__)
     parser.add_argument(
         "--cases", action="append", type=Path, metavar="PATH", help="a case or a folder; by default optests/"
     )
     parser.add_argument("--update", action="store_true", help="replace expectations that the GPU contradicts")
     try:
-        return gpu_steps.main(parser, lambda options: map(job_for, harnesses(options)), compare)
+        return steps.main(parser, lambda options: map(job_for, harnesses(options)), compare)
     except (tilery.Error, OSError) as error:
         print(error, file=sys.stderr)
-        return gpu_steps.MISMATCH
+        return steps.MISMATCH
 
 
 if __name__ == "__main__":

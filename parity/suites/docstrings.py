@@ -1,6 +1,6 @@
 """Runs the examples in the docstrings of the installed cuda-tile, and compares what they print.
 
-    tilery python parity/docstrings.py
+    tilery python -m parity.suites.docstrings
 
 Only an example that launched a kernel counts as a pass.
 """

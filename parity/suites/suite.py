@@ -21,7 +21,7 @@ from typing import Any
 from tqdm import tqdm
 
 FORMAT = 1
-_RECORDER = Path(__file__).with_name("suite_recorder.py")
+_RECORDER = Path(__file__).with_name("recorder.py")
 
 Record = dict[str, Any]
 

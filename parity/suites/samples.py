@@ -9,8 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-import suite
-
+from parity.suites import suite
 from tilery.standin.tally import Tally
 
 EXCLUSIONS = {"AllGatherMatmul.py": "needs several GPUs, with NCCL and symmetric memory between them"}

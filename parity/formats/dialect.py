@@ -1,6 +1,6 @@
 """Check tilery's text reader, printer and verifier against the test files of NVIDIA/cuda-tile.
 
-    python parity/dialect.py PATH/TO/cuda-tile
+    python -m parity.formats.dialect PATH/TO/cuda-tile
 
 Every valid chunk must load, and print the same after its own text is read back. A chunk marked
 `expected-error` counts only if tilery refuses it at the marked line and for the marked reason.
@@ -17,12 +17,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import tilery
+from parity.formats.dialect_reasons import AT_TERMINATOR, REASONS
 from tilery.program import default_registry
 
-HERE = Path(__file__).resolve().parent
+ROOT = Path(__file__).resolve().parents[2]
 BAR = 0.9
 
-_TABLES = runpy.run_path(str(HERE / "dialect_reasons.py"))
 _SEPARATOR = re.compile(r"// -----.*\n?")
 _MARK = re.compile(
     r"expected-error(?:-re)?\s*(?:@(?P<where>[-+]\d+|below|above|unknown))?\s*\{\{(?P<message>.*)\}\}"
@@ -73,7 +73,7 @@ def _is_code(line: str) -> bool:
 def testing_plugins() -> list[object]:
     if "testing$func" in default_registry().specs:
         return []
-    return [runpy.run_path(str(HERE.parent / "plugins/tilery-testing-ops/tilery_testing_ops.py"))["family"]]
+    return [runpy.run_path(str(ROOT / "plugins/tilery-testing-ops/tilery_testing_ops.py"))["family"]]
 
 
 def round_trip_problem(chunk: Chunk, plugins: list[object]) -> str | None:
@@ -97,10 +97,10 @@ def refusal_problem(chunk: Chunk, plugins: list[object]) -> str | None:
 
 
 def agrees(expected: Expectation, line: int, message: str) -> bool:
-    inside = re.search(_TABLES["AT_TERMINATOR"], expected.message) and line > expected.line
+    inside = re.search(AT_TERMINATOR, expected.message) and line > expected.line
     if line != expected.line and not inside:
         return False
-    for theirs, ours in _TABLES["REASONS"]:
+    for theirs, ours in REASONS:
         if match := re.search(theirs, expected.message):
             pattern = re.sub(r"\\(\d)", lambda group, match=match: re.escape(match[int(group[1])]), ours)
             return bool(re.search(pattern, message))

@@ -1,6 +1,6 @@
 """Getting kernels to a GPU and their results back, in steps that can run on different machines.
 
-`bundle` compiles with tileiras and needs no GPU. `gpu_runner.py` needs a GPU and CuPy, and nothing else.
+`bundle` compiles with tileiras and needs no GPU. `runner.py` needs a GPU and CuPy, and nothing else.
 `read_results` needs neither.
 """
 
@@ -21,8 +21,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gpu_runner import NO_GPU, Unavailable, read_archive, run_bundle, write_archive
 from tqdm import tqdm
+
+from parity.gpu.runner import NO_GPU, Unavailable, read_archive, run_bundle, write_archive
 
 __all__ = [
     "NO_GPU", "Job", "Machine", "Outcome", "Refused", "Results", "Unavailable", "assemble", "bundle",
@@ -30,7 +31,7 @@ __all__ = [
 ]  # fmt: skip
 
 ARCHITECTURE = os.environ.get("TILERY_ARCH") or "sm_90"
-CUBIN_CACHE = Path(__file__).resolve().parent.parent / "build" / "cubins"
+CUBIN_CACHE = Path(__file__).resolve().parents[2] / "build" / "cubins"
 COMPILE_SECONDS = 120
 
 
@@ -136,7 +137,7 @@ def assemble(bytecode: bytes, architecture: str = ARCHITECTURE, optimization: in
 def bundle(
     jobs: Iterable[Job], path: Path, architecture: str = ARCHITECTURE, workers: int | None = None
 ) -> dict[str, str]:
-    """Compile the jobs into one file for `gpu_runner.py`. Returns what tileiras refused, by job name."""
+    """Compile the jobs into one file for `runner.py`. Returns what tileiras refused, by job name."""
     jobs = list(jobs)
     if len({job.name for job in jobs}) < len(jobs):
         raise ValueError("two jobs have one name")
@@ -155,7 +156,7 @@ def bundle(
 def read_results(path: Path) -> Results:
     index = read_archive(path)
     if "outcomes" not in index:
-        raise Unavailable(f"{path} is a bundle; gpu_runner.py makes results of it")
+        raise Unavailable(f"{path} is a bundle; runner.py makes results of it")
     outcomes = {outcome["name"]: Outcome(**outcome) for outcome in index["outcomes"]}
     return Results(Machine(**index["machine"]), outcomes, index["refused"])
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sys
 
-import suite
+from parity.suites import suite
 
 _CUBIN = "launches a cubin, which is machine code for a GPU"
 _CUSTOM_CALL = "needs the custom call that JAX's CUDA platform lowers to; on the CPU it is a host callback"

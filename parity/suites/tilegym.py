@@ -7,7 +7,7 @@ Tests with an array of more than 4M elements are excluded.
 import sys
 from pathlib import Path
 
-import suite
+from parity.suites import suite
 
 _OTHER_BACKENDS = ("triton", "tilecpp", "cutile-rs", "cutile_rs")
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple
 from pathlib import Path
 
-import gpu
+from parity.gpu import bundles
 
 MISMATCH = 1
 
@@ -24,8 +24,8 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 def main(
     parser: argparse.ArgumentParser,
-    jobs: Callable[[argparse.Namespace], Iterable[gpu.Job]],
-    compare: Callable[[gpu.Results, argparse.Namespace], bool],
+    jobs: Callable[[argparse.Namespace], Iterable[bundles.Job]],
+    compare: Callable[[bundles.Results, argparse.Namespace], bool],
 ) -> int:
     options = parser.parse_intermixed_args()
     if options.step == "compile" and len(options.paths) != 1:
@@ -34,8 +34,8 @@ def main(
         parser.error("compare needs the results to read")
 
     def compile_to(bundle: Path) -> None:
-        gpu.find_tool("tileiras")
-        refused = gpu.bundle(jobs(options), bundle, workers=options.workers)
+        bundles.find_tool("tileiras")
+        refused = bundles.bundle(jobs(options), bundle, workers=options.workers)
         print(f"{bundle}: written; tileiras refused {len(refused)} kernels")
 
     try:
@@ -47,22 +47,22 @@ def main(
         with tempfile.TemporaryDirectory() as scratch:
             bundle, results = Path(scratch, "bundle.zip"), Path(scratch, "results.zip")
             # An empty run finds out that there is no GPU before minutes have gone into compiling.
-            gpu.bundle([], bundle)
-            gpu.run_bundle(bundle, results)
+            bundles.bundle([], bundle)
+            bundles.run_bundle(bundle, results)
             compile_to(bundle)
-            gpu.run_bundle(bundle, results)
-            return 0 if compare(gpu.read_results(results), options) else MISMATCH
-    except gpu.Unavailable as error:
+            bundles.run_bundle(bundle, results)
+            return 0 if compare(bundles.read_results(results), options) else MISMATCH
+    except bundles.Unavailable as error:
         print(error, file=sys.stderr)
-        return gpu.NO_GPU
+        return bundles.NO_GPU
 
 
-def _merged(paths: Sequence[Path]) -> gpu.Results:
-    parts = [gpu.read_results(path) for path in paths]
-    machine = gpu.Machine(
+def _merged(paths: Sequence[Path]) -> bundles.Results:
+    parts = [bundles.read_results(path) for path in paths]
+    machine = bundles.Machine(
         *(" and ".join(dict.fromkeys(texts)) for texts in zip(*(astuple(part.machine) for part in parts)))
     )
-    return gpu.Results(
+    return bundles.Results(
         machine,
         {name: outcome for part in parts for name, outcome in part.outcomes.items()},
         {name: message for part in parts for name, message in part.refused.items()},

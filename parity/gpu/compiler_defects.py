@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import gpu
-from random_kernels import Argument, RandomKernel, digest
+from parity.gpu import bundles
+from parity.random_kernels import Argument, RandomKernel, digest
 
 UNSIGNED_LOOP = "an optimized `for unsigned` with few trips runs on past its bound"
 SLICED_SCAN = "a scan that feeds `extract` or `insert` carries one row's partial result into its neighbour"
@@ -34,7 +34,7 @@ def may_hang_if_optimized(kernel: RandomKernel) -> bool:
 
 
 def cause(
-    kernel: RandomKernel, level: int, outcome: gpu.Outcome, on_tilery: Sequence[Argument]
+    kernel: RandomKernel, level: int, outcome: bundles.Outcome, on_tilery: Sequence[Argument]
 ) -> str | None:
     """The defect that explains a disagreement at an optimization level, if one does."""
     if outcome.error:

@@ -1,8 +1,8 @@
 """Run a bundle of compiled kernels on a GPU.
 
-    python gpu_runner.py BUNDLE.zip RESULTS.zip [BUNDLE.zip RESULTS.zip ...]
+    python runner.py BUNDLE.zip RESULTS.zip [BUNDLE.zip RESULTS.zip ...]
 
-This one file and CuPy are all that the GPU's machine needs. `gpu.py` writes bundles and reads results.
+This one file and CuPy are all that the GPU's machine needs. `bundles.py` writes bundles and reads results.
 Both are archives: a zip of `index.json` and of the blobs that it names by their hash.
 """
 

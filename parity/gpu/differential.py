@@ -1,11 +1,11 @@
 """Run random, well-defined kernels on a GPU and on tilery, and compare every bit.
 
-    python parity/differential.py --seeds 0:2100                       # every step, on a machine with a GPU
-    python parity/differential.py compile BUNDLE.zip --seeds 0:2100    # needs tileiras
-    python parity/gpu_runner.py BUNDLE.zip RESULTS.zip                 # needs a GPU and CuPy
-    python parity/differential.py compare RESULTS.zip [RESULTS.zip ...]
+    python -m parity.gpu.differential --seeds 0:2100                     # every step, on a machine with a GPU
+    python -m parity.gpu.differential compile BUNDLE.zip --seeds 0:2100  # needs tileiras
+    python parity/gpu/runner.py BUNDLE.zip RESULTS.zip                   # needs a GPU and CuPy
+    python -m parity.gpu.differential compare RESULTS.zip [RESULTS.zip ...]
 
-`python -m random_kernels SEED`, in this folder, prints a kernel. A disagreement fails the run unless
+`python -m parity.random_kernels SEED` prints a kernel. A disagreement fails the run unless
 `compiler_defects.py` has its cause, and then it is listed under that.
 """
 
@@ -18,13 +18,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-import compiler_defects
-import gpu
-import gpu_steps
 import numpy as np
-from random_kernels import Argument, RandomKernel, differing, digest, generate, module_text
 
 import tilery
+from parity.gpu import bundles, compiler_defects, steps
+from parity.random_kernels import Argument, RandomKernel, differing, digest, generate, module_text
 
 FULL_OPTIMIZATION = 3
 RECORD_FORMAT = 1
@@ -44,11 +42,11 @@ def parse_job_name(name: str) -> tuple[int, RandomKernel, int]:
     seed, _, rest = name.partition(":")
     fingerprint, _, optimization = rest.partition(":")
     if not seed.isdecimal() or (kernel := generate(int(seed))).fingerprint != fingerprint:
-        raise gpu.Unavailable(f"'{name}' is not a kernel of this generator; compile and run again")
+        raise bundles.Unavailable(f"'{name}' is not a kernel of this generator; compile and run again")
     return int(seed), kernel, int(optimization or FULL_OPTIMIZATION)
 
 
-def jobs(options: argparse.Namespace) -> Iterator[gpu.Job]:
+def jobs(options: argparse.Namespace) -> Iterator[bundles.Job]:
     for seed in options.seeds:
         kernel = generate(seed)
         module = tilery.load(module_text([kernel]))
@@ -56,14 +54,14 @@ def jobs(options: argparse.Namespace) -> Iterator[gpu.Job]:
         tilery.launch(module, kernel.grid, kernel.fresh_arguments())
         level = 0 if compiler_defects.may_hang_if_optimized(kernel) else options.optimization
         name = job_name(seed, kernel, level)
-        yield gpu.Job(name, bytes(module), kernel.name, kernel.grid, kernel.arguments, optimization=level)
+        yield bundles.Job(name, bytes(module), kernel.name, kernel.grid, kernel.arguments, optimization=level)
 
 
-def arguments_after(kernel: RandomKernel, outcome: gpu.Outcome) -> list[Argument]:
-    return outcome.args(gpu.Job(outcome.name, b"", kernel.name, kernel.grid, kernel.arguments))
+def arguments_after(kernel: RandomKernel, outcome: bundles.Outcome) -> list[Argument]:
+    return outcome.args(bundles.Job(outcome.name, b"", kernel.name, kernel.grid, kernel.arguments))
 
 
-def disagreement(kernel: RandomKernel, args: list[Argument], outcome: gpu.Outcome) -> str | None:
+def disagreement(kernel: RandomKernel, args: list[Argument], outcome: bundles.Outcome) -> str | None:
     """Run the kernel on `args`, and say how the card's outcome differs."""
     if outcome.error:
         return f"on the GPU: {outcome.error}"
@@ -80,7 +78,7 @@ def disagreement(kernel: RandomKernel, args: list[Argument], outcome: gpu.Outcom
     return None if outcome.stable else "the GPU's runs differ from one another"
 
 
-def compare(results: gpu.Results, options: argparse.Namespace) -> bool:
+def compare(results: bundles.Results, options: argparse.Namespace) -> bool:
     agreeing: dict[int, str] = {}
     levels: dict[int, int] = {}
     ran, unexplained = set(), 0
@@ -120,13 +118,13 @@ def compare(results: gpu.Results, options: argparse.Namespace) -> bool:
 
 
 def main() -> int:
-    parser = gpu_steps.parser(__doc__)
+    parser = steps.parser(__doc__)
     parser.add_argument("--seeds", type=seed_ranges, default="0:2100", help="such as 7,100:200")
     parser.add_argument(
         "--optimization", type=int, choices=range(4), default=FULL_OPTIMIZATION, help="tileiras's level"
     )
     parser.add_argument("--record", type=Path, help="a file for digests of the card's results that agree")
-    return gpu_steps.main(parser, jobs, compare)
+    return steps.main(parser, jobs, compare)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """Run the bytecode that cuda-tile emits for eight kernels, each in f32, f16 and bf16, on a GPU and on tilery.
 
-    python parity/live.py                                  # every step, on a machine with a GPU
-    python parity/live.py compile BUNDLE.zip               # needs tileiras
-    python parity/gpu_runner.py BUNDLE.zip RESULTS.zip     # needs a GPU and CuPy
-    python parity/live.py compare RESULTS.zip
+    python -m parity.gpu.live                           # every step, on a machine with a GPU
+    python -m parity.gpu.live compile BUNDLE.zip        # needs tileiras
+    python parity/gpu/runner.py BUNDLE.zip RESULTS.zip  # needs a GPU and CuPy
+    python -m parity.gpu.live compare RESULTS.zip
 
 Elementwise kernels must agree in every bit, and the others in f32 within atol = rtol = 1e-4. In 16 bits,
 where eps is 2^-10 for f16 and 2^-7 for bf16:
@@ -22,16 +22,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import gpu
-import gpu_steps
-import live_kernels as kernels
 import ml_dtypes
 import numpy as np
 from cuda.tile import compilation
-from random_kernels import Array, differing
 
 import tilery
 import tilery.cpu
+from parity.gpu import bundles, steps
+from parity.gpu import live_kernels as kernels
+from parity.random_kernels import Array, differing
 
 DTYPES = {"f32": np.float32, "f16": np.float16, "bf16": ml_dtypes.bfloat16}
 F32_TOLERANCE = 1e-4
@@ -89,12 +88,12 @@ def all_cases() -> list[Case]:
     return [case for element in DTYPES for case in cases(element)]
 
 
-def job_of(case: Case) -> gpu.Job:
+def job_of(case: Case) -> bundles.Job:
     kernel, bytecode = getattr(kernels, case.kernel), io.BytesIO()
     convention = compilation.CallingConvention.cutile_python_v1()
     signature = compilation.KernelSignature.from_kernel_args(kernel, case.args, convention, symbol=case.name)
     compilation.export_kernel(
-        kernel, [signature], bytecode, gpu_code=gpu.ARCHITECTURE, output_format="tileir_bytecode"
+        kernel, [signature], bytecode, gpu_code=bundles.ARCHITECTURE, output_format="tileir_bytecode"
     )
     flat: list[Any] = []
     for arg in case.args:
@@ -102,14 +101,14 @@ def job_of(case: Case) -> gpu.Job:
             flat += [arg, *map(np.int32, (*arg.shape, *(stride // arg.itemsize for stride in arg.strides)))]
         else:
             flat.append(np.int32(arg) if isinstance(arg, int) else np.float32(arg))
-    return gpu.Job(case.name, bytecode.getvalue(), case.name, case.grid, flat)
+    return bundles.Job(case.name, bytecode.getvalue(), case.name, case.grid, flat)
 
 
 def output_of(args: Sequence[Any]) -> Array:
     return [arg for arg in args if isinstance(arg, np.ndarray)][-1]
 
 
-def run_on_tilery(job: gpu.Job) -> Array:
+def run_on_tilery(job: bundles.Job) -> Array:
     args = [arg.copy() for arg in job.args]
     tilery.launch(job.bytecode, job.grid, args)
     return output_of(args)
@@ -128,7 +127,7 @@ def judge(case: Case, got: Array, want: Array) -> tuple[bool, str]:
     return bool(worst <= 1), f"{summary}, by up to {worst:.1%} of atol={atol:.2g}, rtol={rtol:.2g}"
 
 
-def compare(results: gpu.Results, options: argparse.Namespace) -> bool:
+def compare(results: bundles.Results, options: argparse.Namespace) -> bool:
     verdicts = []
     for case in all_cases():
         job, outcome = job_of(case), results.outcomes.get(case.name)
@@ -147,4 +146,4 @@ def compare(results: gpu.Results, options: argparse.Namespace) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(gpu_steps.main(gpu_steps.parser(__doc__), lambda options: map(job_of, all_cases()), compare))
+    sys.exit(steps.main(steps.parser(__doc__), lambda options: map(job_of, all_cases()), compare))

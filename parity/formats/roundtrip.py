@@ -2,7 +2,7 @@
 
 Each .tileirbc file is loaded, printed as text, loaded again and written as bytecode.
 
-    python parity/roundtrip.py FOLDER_OR_ZIP [--target 13.3]
+    python -m parity.formats.roundtrip FOLDER_OR_ZIP [--target 13.3]
 
 Needs `tileirdisasm`, which `pip install "cuda-tile[tileiras]"` provides.
 """
@@ -18,9 +18,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import gpu
-
 import tilery
+from parity.gpu import bundles
 from tilery import bytecode
 
 SUFFIX = ".tileirbc"
@@ -67,8 +66,8 @@ def main() -> int:
     if not (options.source.is_dir() or zipfile.is_zipfile(options.source)):
         parser.error(f"{options.source} is neither a folder nor a zip file")
     try:
-        disassembler = str(gpu.find_tool("tileirdisasm"))
-    except gpu.Unavailable as missing:
+        disassembler = str(bundles.find_tool("tileirdisasm"))
+    except bundles.Unavailable as missing:
         parser.error(str(missing))
     same = failed = 0
     for name, original in programs(options.source):

@@ -1,0 +1,1 @@
+"""Comparisons with NVIDIA's dialect: its ops, its text and its bytecode."""

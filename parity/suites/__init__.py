@@ -1,0 +1,1 @@
+"""Other projects' tests and examples, run unedited on tilery."""
