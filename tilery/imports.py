@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from types import ModuleType
@@ -14,18 +12,6 @@ from typing import Any
 
 _actions: dict[str, list[Callable[[], object]]] = {}
 _folders: dict[str, str] = {}
-
-
-@contextmanager
-def without_collecting() -> Iterator[None]:
-    """Imports make many objects and no garbage, so looking for some in between is wasted time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def after(name: str, action: Callable[[], object]) -> None:

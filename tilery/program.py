@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, TypeAlias
 
 from tilery import bytecode, ir, ops
+from tilery.collector import collector_paused
 from tilery.errors import InvalidProgram, Unsupported
 from tilery.limits import MAX_FILE_BYTES
 from tilery.plugin.registry import Registry, installed_plugins
@@ -102,25 +101,13 @@ def _load_str(source: str, registry: Registry) -> Module:
 def _load_text(source: str | bytes, name: str, registry: Registry) -> Module:
     from tilery import text  # Lark is slow to import, and the cuTile backend never needs it
 
-    with _collector_paused():
+    with collector_paused():
         return Module(text.parse(source, name, registry), registry)
 
 
 def _load_bytecode(data: bytes, registry: Registry) -> Module:
-    with _collector_paused():
+    with collector_paused():
         return Module(bytecode.read(data, registry), registry)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Loading makes no cyclic garbage, and looking for some again and again is slower than linear."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def _read(path: os.PathLike[str]) -> bytes:

@@ -1,8 +1,8 @@
 """The cuTile adapter, and the only importer of `cuda.tile`. Importing it switches it on."""
 
-from tilery.imports import without_collecting
+from tilery.collector import collector_paused
 
-with without_collecting():
+with collector_paused():
     import tilery.launching  # noqa: F401  (the first launch would, at more cost)
     from tilery.cutile.switch import disable, enable
 
