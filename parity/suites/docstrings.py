@@ -26,7 +26,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from tilery import settings
-from tilery.cutile import dispatch, machine, release
+from tilery.cutile import release
+from tilery.cutile.state import backend
+from tilery.standin.tally import Tally
 
 # The last has the classes that a kernel meets but cannot name, such as RawArrayMemory.
 _MODULES = ("cuda.tile", "cuda.tile.compilation", "cuda.tile.tune", "cuda.tile.jax", "cuda.tile._stub")
@@ -127,20 +129,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("-k", default="", metavar="REGEX", help="run only the examples whose name matches")
     pattern = parser.parse_args().k
-    if not machine.exclusive:
+    if not backend.exclusive:
         parser.error("run this with `tilery python`")
     examples = [e for found in docstrings() for e in examples_in(*found) if re.search(pattern, e.name)]
     passed = failed = skipped = 0
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, Tally() as tally:
         for number, example in enumerate(tqdm(examples, unit="example", disable=None)):
-            launches = dispatch.launch_count()
+            launches = tally.count()
             if reason := example.reason_to_skip:
                 skipped += 1
                 tqdm.write(f"skipped {example.name}: {reason}")
             elif problem := complaint(example, Path(scratch, f"example{number}.py")):
                 failed += 1
                 tqdm.write(f"FAILED {example.name}\n{textwrap.indent(problem, '    ')}")
-            elif dispatch.launch_count() > launches:
+            elif tally.count() > launches:
                 passed += 1
             else:
                 tqdm.write(f"not counted {example.name}: it passed without a launch")

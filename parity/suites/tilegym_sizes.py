@@ -25,10 +25,12 @@ def pytest_runtest_call():
     from tilery.cutile import dispatch
     from tilery.runtime.buffers import Buffer
 
-    launches_before = dispatch.launch_count()
+    launched = False
     run = dispatch.PreparedLaunch.run
 
     def guarded_run(launch):
+        nonlocal launched
+        launched = True
         for argument in launch.arguments:
             if isinstance(argument, Buffer):
                 for buffer in (argument, *argument.reaches):
@@ -39,7 +41,7 @@ def pytest_runtest_call():
         @functools.wraps(factory)
         def make(*args, **kwargs):
             shape = kwargs.get("size", args[0] if args and isinstance(args[0], (tuple, list)) else args)
-            if dispatch.launch_count() == launches_before:
+            if not launched:
                 _require_small(math.prod(shape))
             return factory(*args, **kwargs)
 

@@ -9,7 +9,8 @@ from support.cutile_kernels import ct, increment, output_of
 
 import tilery
 import tilery.cpu
-from tilery.cutile import dispatch, frontend
+from tilery.cutile import frontend
+from tilery.cutile.state import backend
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "minimal.py"
 
@@ -81,19 +82,15 @@ def test_the_front_ends_errors_pass_through():
         ct.launch(None, (1,), increment, (np.zeros(3), 3))
 
 
-def test_an_intercepted_launch_runs_when_asked_and_is_counted():
+def test_an_intercepted_launch_runs_when_asked(monkeypatch):
     x, held = np.zeros(4), []
-    before = dispatch.launch_count()
-    dispatch.intercept(lambda stream, launch: held.append((stream, launch)))
-    try:
-        ct.launch(7, (), increment, (x, 4))
-    finally:
-        dispatch.intercept(None)
+    monkeypatch.setattr(backend, "interceptor", lambda stream, launch: held.append((stream, launch)))
+    ct.launch(7, (), increment, (x, 4))
     [(stream, launch)] = held
     assert (stream, x[0]) == (7, 0)
     launch.run()
     launch.run()
-    assert (x[0], dispatch.launch_count() - before) == (2, 2)
+    assert x[0] == 2
 
 
 def test_it_can_be_switched_off_and_on(restored):

@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 from support.cutile_kernels import ct, increment, since
 
-from tilery.cutile import dispatch
-
 
 def search(configurations, kernel, arguments, **options):
     return ct.tune.exhaustive_search(configurations, None, lambda _: (1,), kernel, arguments, **options)
@@ -12,12 +10,10 @@ def search(configurations, kernel, arguments, **options):
 @pytest.mark.parametrize("options", [{}, pytest.param({"single_run_timeout_sec": 60}, marks=since(1, 5))])
 def test_each_configuration_runs_once(options):
     x = np.zeros(8)
-    before = dispatch.launch_count()
     result = search([2, 3, 4, 8], increment, lambda tile: (x, tile), **options)
     assert sorted(measured.config for measured in result.successes) == [2, 4, 8]
     assert [failure[0] for failure in result.failures] == [3]
     assert result.best.mean_us > 0
-    assert dispatch.launch_count() - before == 3
     assert x.tolist() == [3, 3, 2, 2, 1, 1, 1, 1]
 
 

@@ -17,7 +17,8 @@ import numpy as np
 from support import fake_driver
 from support.fake_driver import Exported, OnGpu
 
-from tilery.cutile import dispatch, frontend, release
+from tilery.cutile import frontend, release
+from tilery.cutile.state import backend
 
 fake_driver.install()
 _MEMORY = np.zeros(1 << 20, np.uint8)
@@ -73,7 +74,7 @@ def outcome(launch, signatures):
 def compare(annotation=None, value=1, call=lambda kernel, x: (0, (1,), kernel, (x,)), **options):
     kernel = kernel_of(annotation)
     theirs = outcome(
-        lambda: frontend.originals["launch"](*call(kernel, on_gpu(value)), **options),
+        lambda: backend.originals["launch"](*call(kernel, on_gpu(value)), **options),
         fake_driver.record_signatures(kernel),
     )
     signatures = []
@@ -190,14 +191,15 @@ def check_from_kernel_args():
 
 
 def check_gpu_arrays_go_to_the_gpu():
-    array = np.zeros(4)
+    array, on_tilery = np.zeros(4), []
+    backend.interceptor = lambda stream, launch: on_tilery.append(launch)
     for value in (OnGpu(array), [OnGpu(array)], 5):
         kernel = kernel_of(None)
         fake_driver.record_signatures(kernel)
         fake_driver.grids.clear()
         ct.launch(0, (3,), kernel, (value,))
         assert fake_driver.grids == [(3, 1, 1)]
-    assert dispatch.launch_count() == 0
+    assert not on_tilery
     assert ct._cext.get_compute_capability() == (8, 9)
 
 
@@ -207,8 +209,8 @@ _EMPTY = "cuda_tile.module @empty { entry @kernel() { return } }"
 def main():
     check_gpu_arrays_go_to_the_gpu()
     check_from_kernel_args()
-    dispatch.intercept(lambda stream, launch: None)
-    dispatch.machine.exclusive = True  # launches with no array are ours too
+    backend.interceptor = lambda stream, launch: None
+    backend.exclusive = True  # launches with no array are ours too
     for check in (check_calls, check_values, check_dtypes, check_layouts):
         check()
     print(f"agreed with cuda-tile {release.VERSION}")

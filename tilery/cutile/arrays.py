@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tilery.cutile import machine, release
+from tilery.cutile import release
+from tilery.cutile.state import backend
 from tilery.dtypes import dtype_named
 from tilery.errors import InvalidLaunch
 
@@ -142,7 +143,7 @@ def _export(array: Any, name: str) -> object:
 
 def _from_cuda_interface(array: Any, name: str) -> np.ndarray:
     """While the GPU is ignored, only the stand-in device can have made such an array."""
-    if not machine.exclusive:
+    if not backend.exclusive:
         raise NotOnHost(name)
     found = np.asarray(_Memory(array, {**array.__cuda_array_interface__, "version": 3}))
     return found.view(_numpy_dtype("bfloat16")) if found.dtype == "V2" else found

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,15 +10,12 @@ import tilery
 from tilery import settings
 from tilery.cutile import arrays, binding, frontend, machine, refusals, release, signature
 from tilery.cutile.parameters import Facts, Parameter
+from tilery.cutile.state import backend
 from tilery.errors import InvalidLaunch, KernelFault
+from tilery.limits import MAX_GRID_EXTENT
 from tilery.runtime.buffers import Buffer
 
-_MOST_BLOCKS = 2**24 - 1
 _STREAM_ATTRIBUTES = ("cuda_stream", "ptr", "handle", "__cuda_stream__")
-
-enabled = False
-_launches = 0
-_interceptor: Callable[[Any, PreparedLaunch], None] | None = None
 
 
 @dataclass(slots=True)
@@ -45,27 +41,14 @@ class PreparedLaunch:
         return any(isinstance(argument, Buffer) and argument.reaches for argument in self.arguments)
 
     def run(self) -> None:
-        global _launches
-        _launches += 1
         tilery.launch(self.module, self.grid, self.arguments)
 
     def submit(self, stream: object) -> None:
         """Run it, unless the stand-in device has other plans for this stream."""
-        if _interceptor is None:
+        if backend.interceptor is None:
             self.run()
         else:
-            _interceptor(stream, self)
-
-
-def launch_count() -> int:
-    """How many launches have reached the VM in this process."""
-    return _launches
-
-
-def intercept(handler: Callable[[Any, PreparedLaunch], None] | None) -> None:
-    """Have `handler(stream, launch)` called instead of `launch.run()`."""
-    global _interceptor
-    _interceptor = handler
+            backend.interceptor(stream, self)
 
 
 def launch(*call: Any, **options: Any) -> None:
@@ -78,7 +61,7 @@ def launch(*call: Any, **options: Any) -> None:
         raise refusals.wrong_call()
     stream, grid, kernel, values = call
     if is_for_gpu(stream, values):
-        return frontend.originals["launch"](*call, **options)
+        return backend.originals["launch"](*call, **options)
     if options:
         _check_options(options)
     prepared = prepare(stream, grid, kernel, values)
@@ -93,15 +76,15 @@ def launch(*call: Any, **options: Any) -> None:
 def constraints(kernel: Any, values: tuple[Any, ...], convention: Any, /) -> list[Any]:
     """What `KernelSignature.from_kernel_args` makes of the arguments."""
     if is_for_gpu(None, values):
-        return frontend.originals["constraints"](kernel, values, convention)
+        return backend.originals["constraints"](kernel, values, convention)
     facts, _ = _bind(host_kernel(kernel), values)
     return [signature.constraint(part, int(convention.code[1:])) for part in facts]
 
 
 def is_for_gpu(stream: object, values: object) -> bool:
-    if not enabled:
+    if not backend.enabled:
         return True
-    if machine.exclusive or not isinstance(values, tuple):
+    if backend.exclusive or not isinstance(values, tuple):
         return False
     array = binding.first_array(values)
     if array is None:
@@ -140,7 +123,7 @@ def _bind(host: HostKernel, values: tuple[Any, ...]) -> tuple[tuple[Facts, ...],
     try:
         return binding.bind(host.parameters, values)
     except arrays.NotOnHost as error:
-        if machine.exclusive:
+        if backend.exclusive:
             raise InvalidLaunch(f"argument '{error}' is not in host memory, and no GPU is in use") from None
         # A host array came before it, and that is the one NVIDIA's dispatcher refuses.
         raise ValueError("Input array is not on a CUDA device") from None
@@ -169,7 +152,7 @@ def _check_call(stream: object, grid: Any, kernel: Any, values: Any) -> None:
     if len(grid) > 3:
         raise ValueError(f"Grid dimensions must be at most 3, got length {len(grid)}")
     for axis, blocks in enumerate(grid):
-        if not (isinstance(blocks, int) and 0 <= blocks <= _MOST_BLOCKS):
+        if not (isinstance(blocks, int) and 0 <= blocks <= MAX_GRID_EXTENT):
             raise _grid_entry_error(axis, blocks)
     if not isinstance(kernel, frontend.Kernel):
         raise refusals.wrong_operand("a tile kernel", "third", kernel)
@@ -185,7 +168,7 @@ def _grid_entry_error(axis: int, blocks: object) -> Exception:
     if blocks >= 2**32:
         return refusals.grid_overflow(axis, blocks)
     return ValueError(
-        f"Grid[{axis}] exceeds 24-bit limit: max={_MOST_BLOCKS}, got={blocks}. "
+        f"Grid[{axis}] exceeds 24-bit limit: max={MAX_GRID_EXTENT}, got={blocks}. "
         "Use multiple kernel launches for larger workloads."
     )
 

@@ -11,7 +11,7 @@ from typing import Any
 from tilery import bytecode, imports
 from tilery.cutile import release
 from tilery.cutile.parameters import Annotation, ArrayAnnotation, Parameter, TupleAnnotation
-from tilery.cutile.patching import Patches
+from tilery.cutile.state import backend
 
 with release.blaming_untested_release():
     tile: Any = import_module("cuda.tile")
@@ -39,25 +39,22 @@ _HOOKS = {
     "bytecode_version": (_compile, "_get_max_supported_bytecode_version"),
 }
 
-originals: dict[str, Callable[..., Any]] = {}
-"""NVIDIA's own function for each hook that has been diverted."""
 
-
-def divert(patches: Patches, **hooks: Callable[..., Any]) -> None:
+def divert(**hooks: Callable[..., Any]) -> None:
     """Put our functions in the place of NVIDIA's. Any but `launch` may be missing from a release."""
     for hook, replacement in hooks.items():
         module, name = _HOOKS[hook]
         if hook == "launch" or hasattr(module, name):
-            originals[hook] = getattr(module, name)
-            patches.replace_everywhere(name, originals[hook], replacement)
+            backend.originals[hook] = getattr(module, name)
+            backend.patches.replace_everywhere(name, backend.originals[hook], replacement)
 
 
-def divert_tuner(patches: Patches, sample: Callable[..., float], run: Callable[..., Any]) -> None:
+def divert_tuner(sample: Callable[..., float], run: Callable[..., Any]) -> None:
     """`sample` is the tuner's own `benchmark`. `run` gets the payloads that `export_benchmark` returns."""
-    patches.set(tile.tune._tune, "_benchmark", sample)
+    backend.patches.set(tile.tune._tune, "_benchmark", sample)
     if runner := getattr(getattr(tile.tune, "_tune_utils", None), "_TimedBenchmarkRunner", None):
-        originals["timed_run"] = runner.run
-        patches.set(runner, "run", run)
+        backend.originals["timed_run"] = runner.run
+        backend.patches.set(runner, "run", run)
 
 
 def timeout_error(message: str) -> Exception:

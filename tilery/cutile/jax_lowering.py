@@ -11,6 +11,7 @@ import numpy as np
 from jax.interpreters import mlir
 
 from tilery.cutile import dispatch
+from tilery.cutile.state import backend
 
 _ALIGNMENT = 256
 """That of XLA's buffers on a GPU."""
@@ -21,7 +22,7 @@ def register(primitive: Any) -> None:
 
 
 def _call(*inputs: Any, **call: Any) -> Any:
-    if not dispatch.enabled:
+    if not backend.enabled:
         raise NotImplementedError("cutile_call cannot run on the CPU while tilery.cpu is disabled")
     # Compile now: an error raised inside a callback would lose its type.
     _prepare([_allocate(x) for x in inputs], **call)

@@ -9,29 +9,26 @@ from typing import Any, NoReturn
 
 from tilery import settings
 from tilery.cutile import frontend
-from tilery.cutile.patching import Patches
+from tilery.cutile.state import backend
 
 DRIVER_VERSION = (13, 5)
 MAX_GRID = (2**31 - 1, 65535, 65535)
-
-exclusive = False
-"""Whether a real GPU is ignored."""
 
 _stream_handles = itertools.count(1 << 20)
 
 
 def uses_gpu() -> bool:
-    return not exclusive and _finds_gpu()
+    return not backend.exclusive and _finds_gpu()
 
 
 def target() -> tuple[str, Any]:
     """The architecture and bytecode version to compile host launches for."""
-    if exclusive:
+    if backend.exclusive:
         return frontend.reported_target()
     return settings.architecture(), frontend.newest_bytecode_version()
 
 
-def answer_queries(patches: Patches) -> None:
+def answer_queries() -> None:
     answers: dict[str, Callable[..., Any]] = {
         "compute_capability": lambda device_id=0: settings.compute_capability(),
         "architecture": lambda device_id=0: settings.architecture(),
@@ -42,7 +39,6 @@ def answer_queries(patches: Patches) -> None:
         "destroy_stream": lambda stream: None,
     }
     frontend.divert(
-        patches,
         **{hook: _unless_gpu(hook, answer) for hook, answer in answers.items()},
         find_assembler=_find_assembler,
         bytecode_version=_bytecode_version,
@@ -52,7 +48,7 @@ def answer_queries(patches: Patches) -> None:
 @cache
 def _finds_gpu() -> bool:
     try:
-        frontend.originals["compute_capability"]()
+        backend.originals["compute_capability"]()
     except (OSError, RuntimeError):  # no driver, or a driver with no device
         return False
     return True
@@ -60,7 +56,7 @@ def _finds_gpu() -> bool:
 
 def _unless_gpu(hook: str, answer: Callable[..., Any]) -> Callable[..., Any]:
     def query(*args: Any, **kwargs: Any) -> Any:
-        return (frontend.originals[hook] if uses_gpu() else answer)(*args, **kwargs)
+        return (backend.originals[hook] if uses_gpu() else answer)(*args, **kwargs)
 
     return query
 
@@ -79,7 +75,7 @@ class _MissingAssembler:
 
 def _find_assembler() -> Any:
     try:
-        return frontend.originals["find_assembler"]()
+        return backend.originals["find_assembler"]()
     except FileNotFoundError as error:
         if uses_gpu():
             raise
@@ -87,6 +83,6 @@ def _find_assembler() -> Any:
 
 
 def _bytecode_version(*args: Any, **kwargs: Any) -> Any:
-    if exclusive or isinstance(_find_assembler(), _MissingAssembler):
+    if backend.exclusive or isinstance(_find_assembler(), _MissingAssembler):
         return frontend.newest_bytecode_version()
-    return frontend.originals["bytecode_version"](*args, **kwargs)
+    return backend.originals["bytecode_version"](*args, **kwargs)

@@ -3,37 +3,34 @@
 from __future__ import annotations
 
 from tilery.cutile import dispatch, frontend, machine, release, tuning
-from tilery.cutile.patching import Patches
-
-_patches = Patches()
+from tilery.cutile.state import backend
 
 
 def enable(*, exclusive: bool = False) -> None:
     """Run host arrays on the CPU. With `exclusive`, ignore any real GPU too, until `disable()`."""
-    machine.exclusive |= exclusive
-    if dispatch.enabled:
+    backend.exclusive |= exclusive
+    if backend.enabled:
         return
     with release.blaming_untested_release():
         try:
             frontend.divert(
-                _patches,
                 launch=dispatch.launch,
                 constraints=dispatch.constraints,
                 benchmark=tuning.benchmark,
                 export_benchmark=tuning.export_benchmark,
             )
-            frontend.divert_tuner(_patches, tuning.sample, tuning.run_exported)
-            machine.answer_queries(_patches)
+            frontend.divert_tuner(tuning.sample, tuning.run_exported)
+            machine.answer_queries()
         except BaseException:
             disable()
             raise
-    dispatch.enabled = True
+    backend.enabled = True
 
 
 def disable() -> None:
     """Give cuda.tile back as it was."""
-    _patches.undo()
-    dispatch.enabled = machine.exclusive = False
+    backend.patches.undo()
+    backend.enabled = backend.exclusive = False
 
 
 def _lower_for_jax(primitive: object) -> None:

@@ -6,12 +6,13 @@ import ctypes
 import threading
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from tilery.cutile import dispatch, frontend
+from tilery.cutile.state import backend
 from tilery.errors import KernelFault
 from tilery.runtime.buffers import Buffer
 
@@ -47,36 +48,29 @@ class _Trial:
         return self.timings[self._key]
 
 
-def _trial(stream: object, grid: Any, kernel: Any, values: Any) -> _Trial:
-    return _Trial(
-        stream, dispatch.prepare(stream, grid, kernel, values), dispatch.host_kernel(kernel).timings
-    )
+def _timing(hook: str, use: Callable[[_Trial], object]) -> Callable[..., Any]:
+    """Our version of one of NVIDIA's functions that take a launch to time."""
+
+    def timed(stream: object, grid: Any, kernel: Any, values: Any, /, *options: Any) -> object:
+        if dispatch.is_for_gpu(stream, values):
+            return backend.originals[hook](stream, grid, kernel, values, *options)
+        launch = dispatch.prepare(stream, grid, kernel, values)
+        return use(_Trial(stream, launch, dispatch.host_kernel(kernel).timings))
+
+    return timed
 
 
-def benchmark(stream: object, grid: Any, kernel: Any, values: Any, /, *options: Any) -> float:
-    if dispatch.is_for_gpu(stream, values):
-        return frontend.originals["benchmark"](stream, grid, kernel, values, *options)
-    return _trial(stream, grid, kernel, values).measure()
-
-
-def sample(stream: object, grid: Any, kernel: Any, values: Any, /, *options: Any) -> float:
-    """`benchmark` for the tuner, which unlike other callers has no use for the kernel's results."""
-    if dispatch.is_for_gpu(stream, values):
-        return benchmark(stream, grid, kernel, values, *options)
-    return _trial(stream, grid, kernel, values).recall()
-
-
-def export_benchmark(stream: object, grid: Any, kernel: Any, values: Any, /, *options: Any) -> object:
-    """With a timeout, the tuner packs a launch for a worker process that it can kill. Ours stay here."""
-    if dispatch.is_for_gpu(stream, values):
-        return frontend.originals["export_benchmark"](stream, grid, kernel, values, *options)
-    return _trial(stream, grid, kernel, values)
+benchmark = _timing("benchmark", _Trial.measure)
+# The tuner, unlike other callers of `benchmark`, has no use for the kernel's results.
+sample = _timing("benchmark", _Trial.recall)
+# With a timeout, the tuner packs a launch for a worker process that it can kill. Ours stay here.
+export_benchmark = _timing("export_benchmark", lambda trial: trial)
 
 
 def run_exported(worker: object, payload: object, seconds: float) -> tuple[float, float]:
     """The launch's time in microseconds, and the wall time in seconds."""
     if not isinstance(payload, _Trial):
-        return frontend.originals["timed_run"](worker, payload, seconds)
+        return backend.originals["timed_run"](worker, payload, seconds)
     try:
         with _time_limit(seconds * _TIMEOUT_FACTOR):
             microseconds = payload.measure()

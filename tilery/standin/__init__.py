@@ -1,7 +1,7 @@
 """A stand-in GPU, for `tilery python` and `pytest --tilery`.
 
-This is loaded as Python starts, and imports neither NumPy nor
-cuda.tile nor torch, so a script can still set their environment variables before it imports them.
+This is loaded as Python starts. It imports neither NumPy nor cuda.tile nor torch, so a script can still
+set their environment variables before it imports them.
 """
 
 from __future__ import annotations
@@ -32,8 +32,6 @@ def install() -> None:
     pass_on(os.environ)
     imports.provide("cupy", os.path.join(_HERE, "cupy"))
     imports.provide("cupyx", os.path.join(_HERE, "cupyx"))
-    # Two steps, because the program may import either of these first and each brings in the other.
-    imports.after("tilery.cutile", lambda: import_module("tilery.standin.launches").connect())
-    imports.after("cuda.tile", lambda: import_module("tilery.cutile"))
+    imports.after("cuda.tile", lambda: import_module("tilery.standin.launches").install())
     imports.after("torch", lambda: import_module("tilery.standin.torch").install())
     imports.after("triton", lambda: import_module("tilery.standin.triton").install())

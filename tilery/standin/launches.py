@@ -1,24 +1,27 @@
-"""Connects the stand-in device to the cuTile backend."""
+"""Connects the stand-in device to the cuTile backend, which importing this module switches on."""
 
 from __future__ import annotations
 
 from functools import partial
+from typing import TYPE_CHECKING
 
-from tilery.cutile import dispatch, enable
+from tilery.cutile.state import backend
 from tilery.standin import streams, tally
 
-
-def connect() -> None:
-    enable(exclusive=True)
-    dispatch.intercept(_submit)
+if TYPE_CHECKING:
+    from tilery.cutile.dispatch import PreparedLaunch
 
 
-def _submit(stream: object, launch: dispatch.PreparedLaunch) -> None:
+def install() -> None:
+    backend.exclusive, backend.interceptor = True, _submit
+
+
+def _submit(stream: object, launch: PreparedLaunch) -> None:
     if launch.has_lists and streams.capturing():
         raise RuntimeError("List argument in CUDAGraph isn't supported yet")
     streams.submit(partial(_run, launch))
 
 
-def _run(launch: dispatch.PreparedLaunch) -> None:
+def _run(launch: PreparedLaunch) -> None:
     tally.add()
     launch.run()
