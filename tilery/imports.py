@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from importlib import import_module, util
 from importlib.machinery import ModuleSpec
-from importlib.util import spec_from_file_location
 from types import ModuleType
-from typing import Any
 
-_actions: dict[str, list[Callable[[], object]]] = {}
+_actions: dict[str, list[Callable[[ModuleType], object]]] = {}
 _folders: dict[str, str] = {}
 
 
-def after(name: str, action: Callable[[], object]) -> None:
-    """Call `action` when the module `name` has been imported, which may be now."""
+def after(name: str, action: Callable[[ModuleType], object]) -> None:
+    """Call `action` with the module `name` when that has been imported, which may be now."""
     if name in sys.modules:
-        action()
+        action(sys.modules[name])
     else:
         _actions.setdefault(name, []).append(action)
-        _go_first()
 
 
 def provide(name: str, folder: str) -> None:
@@ -28,52 +26,18 @@ def provide(name: str, folder: str) -> None:
     for loaded in [module for module in sys.modules if module.partition(".")[0] == name]:
         del sys.modules[loaded]
     _folders[name] = folder
-    _go_first()
 
 
 class _Finder:
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        # A finder put ahead of this one, as pytest's is, could claim a module that we wait for. Moving
-        # up does not disturb the search in progress: the finders yet to be asked keep their places.
-        _go_first()
+    def find_spec(self, name: str, *where: object) -> ModuleSpec | None:
         if name in _folders:
-            return spec_from_file_location(name, os.path.join(_folders[name], "__init__.py"))
+            return util.spec_from_file_location(name, os.path.join(_folders[name], "__init__.py"))
         if name not in _actions:
             return None
-        for finder in sys.meta_path[1:]:
-            if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
-                if spec.loader is not None:
-                    spec.loader = _Loader(spec.loader)  # type: ignore[assignment]
-                return spec
-        return None
+        # Importing wrapt takes several times as long as starting Python, so it waits until it has work.
+        for action in _actions.pop(name):
+            import_module("wrapt").register_post_import_hook(action, name)
+        return util.find_spec(name)
 
 
-_FINDER = _Finder()
-
-
-def _go_first() -> None:
-    if sys.meta_path[0] is not _FINDER:
-        sys.meta_path[:] = [_FINDER, *(finder for finder in sys.meta_path if finder is not _FINDER)]
-
-
-class _Loader:
-    def __init__(self, loader: Any) -> None:
-        self._loader = loader
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._loader, name)
-
-    def exec_module(self, module: Any) -> None:
-        name = module.__spec__.name
-        module.__loader__ = module.__spec__.loader = self._loader
-        self._loader.exec_module(module)
-        # The import system binds a submodule to its parent only after we return.
-        parent, _, child = name.rpartition(".")
-        if parent:
-            setattr(sys.modules[parent], child, module)
-        for action in _actions.get(name, ()):
-            action()
-        # Only now, so that an import which failed with its action does not succeed unpatched next time.
-        _actions.pop(name, None)
+sys.meta_path.insert(0, _Finder())

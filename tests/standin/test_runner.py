@@ -38,7 +38,9 @@ def test_an_option_that_would_lose_the_device_is_refused(tilery_python, option):
 
 
 def test_nothing_heavy_is_imported_before_the_script_asks(tilery_python):
-    result = tilery_python("-c", "import sys; print({'numpy', 'torch', 'cuda', 'cupy'} & set(sys.modules))")
+    result = tilery_python(
+        "-c", "import sys; print({'numpy', 'torch', 'cuda', 'cupy', 'wrapt'} & set(sys.modules))"
+    )
     assert result.stdout == "set()\n"
 
 

@@ -64,7 +64,7 @@ def timeout_error(message: str) -> Exception:
 def on_jax_primitive(act: Callable[[Any], None]) -> None:
     """Call `act` with the primitive behind `cutile_call`, once cuda.tile.jax has made it."""
 
-    def found() -> None:
+    def found(module: object) -> None:
         with release.blaming_untested_release():
             if (primitive := import_module("cuda.tile.jax._jax").cutile_call_ffi_p) is not None:
                 act(primitive)
