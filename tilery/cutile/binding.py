@@ -108,11 +108,11 @@ def _bind_parts(
 
 
 def _bind_array(name: str, annotation: ArrayAnnotation, value: Any, flat: list[Any]) -> ArrayFacts:
-    array, dtype, address = arrays.view(value, name)
+    array, dtype = arrays.view(value, name)
     described = layout.describe(name, dtype, array.itemsize, array.shape, array.strides, annotation)
     flat.append(Buffer(array, name))
     flat += described.numbers
-    return described.facts_at(address)
+    return described.facts_at(array.ctypes.data)
 
 
 def _bind_list(name: str, annotation: ArrayAnnotation, items: list[Any], flat: list[Any]) -> ListFacts:

@@ -11,7 +11,7 @@ from tilery import settings
 from tilery.cutile import arrays, binding, frontend, machine, refusals, release, signature
 from tilery.cutile.parameters import Facts, Parameter
 from tilery.cutile.state import backend
-from tilery.errors import InvalidLaunch, KernelFault
+from tilery.errors import KernelFault
 from tilery.limits import MAX_GRID_EXTENT
 from tilery.runtime.buffers import Buffer
 
@@ -77,7 +77,7 @@ def constraints(kernel: Any, values: tuple[Any, ...], convention: Any, /) -> lis
     """What `KernelSignature.from_kernel_args` makes of the arguments."""
     if is_for_gpu(None, values):
         return backend.originals["constraints"](kernel, values, convention)
-    facts, _ = _bind(host_kernel(kernel), values)
+    facts, _ = binding.bind(host_kernel(kernel).parameters, values)
     return [signature.constraint(part, int(convention.code[1:])) for part in facts]
 
 
@@ -96,7 +96,7 @@ def prepare(stream: object, grid: Any, kernel: Any, values: Any) -> PreparedLaun
     try:
         _check_call(stream, grid, kernel, values)
         host = host_kernel(kernel)
-        facts, arguments = _bind(host, values)
+        facts, arguments = binding.bind(host.parameters, values)
         key = (settings.architecture(), facts)
         module = host.modules.get(key)
         if module is None:
@@ -117,16 +117,6 @@ def host_kernel(kernel: Any) -> HostKernel:
         pass
     with release.blaming_untested_release():
         return vars(kernel).setdefault("_on_tilery", HostKernel(frontend.parameters(kernel)))
-
-
-def _bind(host: HostKernel, values: tuple[Any, ...]) -> tuple[tuple[Facts, ...], list[Any]]:
-    try:
-        return binding.bind(host.parameters, values)
-    except arrays.NotOnHost as error:
-        if backend.exclusive:
-            raise InvalidLaunch(f"argument '{error}' is not in host memory, and no GPU is in use") from None
-        # A host array came before it, and that is the one NVIDIA's dispatcher refuses.
-        raise ValueError("Input array is not on a CUDA device") from None
 
 
 def _compile(kernel: Any, facts: tuple[Facts, ...]) -> tilery.Module:

@@ -10,11 +10,9 @@ import jax
 import numpy as np
 from jax.interpreters import mlir
 
+from tilery import host_arrays
 from tilery.cutile import dispatch
 from tilery.cutile.state import backend
-
-_ALIGNMENT = 256
-"""That of XLA's buffers on a GPU."""
 
 
 def register(primitive: Any) -> None:
@@ -69,5 +67,5 @@ def _prepare(
 
 
 def _allocate(like: Any) -> np.ndarray:
-    memory = np.zeros(math.prod(like.shape) * like.dtype.itemsize + _ALIGNMENT, np.uint8)
-    return np.ndarray(like.shape, like.dtype, memory.data, -memory.ctypes.data % _ALIGNMENT)
+    memory = host_arrays.allocate(math.prod(like.shape) * like.dtype.itemsize)
+    return memory.view(like.dtype).reshape(like.shape)

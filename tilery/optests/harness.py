@@ -14,15 +14,12 @@ from typing import Any, cast
 
 import numpy as np
 
-from tilery import bytecode, ir, text
+from tilery import bytecode, host_arrays, ir, text
 from tilery.errors import InvalidProgram, Unsupported
 from tilery.optests.case import MARK, Case, Directive
 from tilery.optests.values import from_memory, parse_bits, to_memory
 from tilery.plugin import Array
 from tilery.program import Module, default_registry
-
-_ALIGNMENT = 256
-"""As of a GPU's allocations."""
 
 _TEMPLATES = "<harness>"
 _FIRST_CELL = {
@@ -71,8 +68,7 @@ class Argument:
         cells = to_memory(self.elements, self.element)
         if not self.is_buffer:
             return cells[0]
-        space = np.empty(cells.nbytes + _ALIGNMENT, np.uint8)
-        aligned = space[-space.ctypes.data % _ALIGNMENT :][: cells.nbytes]
+        aligned = host_arrays.allocate(cells.nbytes)
         aligned[:] = cells.view(np.uint8)
         return aligned.view(cells.dtype)
 

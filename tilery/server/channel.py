@@ -11,12 +11,13 @@ from typing import Any, BinaryIO, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from tilery import host_arrays
+
 Header: TypeAlias = dict[str, Any]
 Payload: TypeAlias = NDArray[np.uint8]
 T = TypeVar("T")
 
 MAX_HEADER_BYTES = 1 << 20
-_ALIGNMENT = 256  # as from cudaMalloc: compilers let kernels assume it
 _JSON_NAMES = {bool: "true or false", int: "an integer", list: "a list", str: "a string"}
 
 
@@ -52,7 +53,10 @@ class Channel:
     def _read_payload(self, size: object) -> Payload:
         if type(size) is not int or size < 0:
             raise ProtocolError(f"'sizes' holds {size!r}, which is not a number of bytes")
-        payload = _allocate(size)
+        try:
+            payload = host_arrays.allocate(size)
+        except (MemoryError, ValueError) as error:
+            raise ProtocolError(f"a payload of {size} bytes does not fit in memory") from error
         if (received := self._requests.readinto(payload.data)) != size:
             raise ProtocolError(f"the input ends after {received} of a payload's {size} bytes")
         return payload
@@ -82,12 +86,3 @@ def _parse(line: bytes) -> Header:
     if not isinstance(header, dict):
         raise ProtocolError("a header must be a JSON object")
     return header
-
-
-def _allocate(size: int) -> Payload:
-    try:
-        block = np.empty(size + _ALIGNMENT, np.uint8)
-    except (MemoryError, ValueError) as error:
-        raise ProtocolError(f"a payload of {size} bytes does not fit in memory") from error
-    start = -block.ctypes.data % _ALIGNMENT
-    return block[start : start + size]

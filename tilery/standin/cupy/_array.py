@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from tilery.standin import interfaces
+from tilery import host_arrays
 
 from . import cuda
 
@@ -69,7 +68,9 @@ class ndarray(np.ndarray[Any, Any]):
         if memptr is None:
             return super().__new__(cls, shape, dtype, order=order)
         layout = np.empty(shape, dtype, order)
-        view = interfaces.view(memptr, memptr.ptr, layout.shape, layout.dtype, strides or layout.strides)
+        view = host_arrays.at_address(
+            memptr, memptr.ptr, layout.shape, layout.dtype, strides or layout.strides
+        )
         return view.view(cls)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
@@ -89,7 +90,7 @@ class ndarray(np.ndarray[Any, Any]):
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        return {**self.__array_interface__, "version": 3, "stream": None}
+        return {**self.__array_interface__, "data": (self.ctypes.data, False), "version": 3, "stream": None}
 
     @property
     def data(self) -> Any:
@@ -128,7 +129,7 @@ def asnumpy(a: Any, stream: Any = None, order: Any = "C", out: Any = None, block
 
 
 def _device_memory(value: Any) -> Any:
-    return value.view(np.ndarray) if isinstance(value, ndarray) else interfaces.device_array(value)
+    return value.view(np.ndarray) if isinstance(value, ndarray) else host_arrays.from_cuda_interface(value)
 
 
 def array(
@@ -160,12 +161,7 @@ asanyarray = asarray
 
 def from_dlpack(source: Any, **options: Any) -> ndarray:
     shared = _device_memory(source)
-    if shared is None:
-        # CuPy takes a bare capsule too. NumPy does not, and makes what comes from an old one read-only.
-        exporter = source if hasattr(source, "__dlpack__") else SimpleNamespace(__dlpack__=lambda **_: source)
-        found = np.from_dlpack(exporter)
-        shared = interfaces.view(found, found.ctypes.data, found.shape, found.dtype, found.strides)
-    return shared.view(ndarray)
+    return (host_arrays.from_dlpack(source)[0] if shared is None else shared).view(ndarray)
 
 
 def ascontiguousarray(a: Any, dtype: Any = None) -> ndarray:

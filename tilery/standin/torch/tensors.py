@@ -16,7 +16,7 @@ import torch
 from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
 from torch.utils._device import DeviceContext, _device_constructors
 
-from tilery.standin import interfaces
+from tilery import host_arrays
 from tilery.standin.torch import patching, placement, precision
 from tilery.standin.torch.placement import CPU, CUDA, CUDA_IN_DISGUISE, Side
 
@@ -115,7 +115,7 @@ def _converter(convert: Callable[..., Any], source_keyword: str) -> Callable[...
 
     def converted(*args: Any, **kwargs: Any) -> Any:
         source, *rest = args or [kwargs.pop(source_keyword, None)]
-        shared = None if isinstance(source, torch.Tensor) else interfaces.device_array(source)
+        shared = None if isinstance(source, torch.Tensor) else host_arrays.from_cuda_interface(source)
         args = (source if shared is None else shared, *rest)
         if side := placement.side_named(kwargs.get("device")):
             kwargs["device"] = CPU
