@@ -36,12 +36,12 @@ def submit(work: Work) -> None:
     if _capture.graph is None:
         work()
     else:
-        _capture.graph.steps.append(work)
+        _capture.graph.recorded.append(work)
 
 
 class Graph:
     def __init__(self) -> None:
-        self.steps: list[Work] = []
+        self.recorded: list[Work] = []
 
     def begin_capture(self) -> None:
         if capturing():
@@ -54,8 +54,8 @@ class Graph:
         _capture.graph = None
 
     def replay(self) -> None:
-        for step in tuple(self.steps):
-            submit(step)
+        for work in tuple(self.recorded):
+            submit(work)
 
 
 class Stream:

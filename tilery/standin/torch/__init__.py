@@ -4,9 +4,9 @@ The program is told that a tensor is on "cuda". torch's own Python code is told 
 its CPU paths.
 """
 
-from tilery.standin.torch import autocast, compiling, graphs, kernels, runtime, seeds, tensors
+from tilery.standin.torch import autocast, compiling, custom_ops, device, graphs, seeds, tensors
 
 
 def install() -> None:
-    for part in (runtime, seeds, graphs, autocast, kernels, compiling, tensors):
+    for part in (device, seeds, graphs, autocast, custom_ops, compiling, tensors):
         part.install()

@@ -12,7 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from tilery.standin import streams
-from tilery.standin.torch import placement, runtime
+from tilery.standin.torch import device, placement
 
 
 class _Recorder(TorchDispatchMode):  # type: ignore[misc]
@@ -116,7 +116,7 @@ class CUDAGraph:
 
 @contextlib.contextmanager
 def _graph(cuda_graph: CUDAGraph, pool: object = None, stream: Any = None, **options: Any) -> Iterator[None]:
-    with stream or runtime.Stream():
+    with stream or device.Stream():
         cuda_graph.capture_begin()
         try:
             yield

@@ -164,25 +164,17 @@ def _call_in_mode(function: Callable[..., Any], args: Any, kwargs: dict[str, Any
     return _MODE.__torch_function__(function, (), args, kwargs)
 
 
-def _wrap(owner: Any, name: str) -> Callable[..., Any]:
+def _carry_mode(owner: Any, name: str) -> Callable[..., Any]:
+    """Make the function `owner.name` switch the mode on."""
     original = getattr(owner, name)
 
     @wraps(original)
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         return _call_in_mode(original, args, kwargs)
 
-    # pickle finds a function by these.
-    wrapper.__module__, wrapper.__qualname__ = "torch", name if owner is torch else f"Tensor.{name}"
     _originals[wrapper] = original
     setattr(owner, name, wrapper)
     return wrapper
-
-
-def _carry_mode(owner: Any, name: str) -> None:
-    if original := getattr(owner, name, None):
-        wrapper = wraps(original)(lambda *args, **kwargs: _call_in_mode(original, args, kwargs))
-        _originals[wrapper] = original
-        setattr(owner, name, wrapper)
 
 
 def _on_device(tensor: Any) -> bool:
@@ -264,11 +256,13 @@ def install() -> None:
     _follow_default_device()
     for name in filter(vars(torch).__contains__, _FACTORIES):
         builtin = torch.jit._builtins._find_builtin(getattr(torch, name))
-        wrapper = _wrap(torch, name)
+        wrapper = _carry_mode(torch, name)
+        wrapper.__module__, wrapper.__qualname__ = "torch", name  # pickle finds a function by these
         if builtin:
             torch.jit._builtins._register_builtin(wrapper, builtin)
     for name in _METHODS:
-        _wrap(torch.Tensor, name)
+        wrapper = _carry_mode(torch.Tensor, name)
+        wrapper.__module__, wrapper.__qualname__ = "torch", f"Tensor.{name}"
     _mark_converted(torch, "from_numpy")
     torch.Tensor.device = property(_query(_Base.device.__get__, CUDA, CUDA_IN_DISGUISE))
     torch.Tensor.is_cuda = property(_query(_Base.is_cuda.__get__, True, False))
@@ -278,5 +272,6 @@ def install() -> None:
     _keep_sides_in_files()
     _carry_mode(torch._C._nn, "_parse_to")
     _carry_mode(threading.Thread, "_bootstrap_inner")
-    _carry_mode(torch.autograd, "_engine_run_backward")
+    if hasattr(torch.autograd, "_engine_run_backward"):
+        _carry_mode(torch.autograd, "_engine_run_backward")
     _MODE.__enter__()
