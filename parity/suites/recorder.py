@@ -1,14 +1,10 @@
-"""One pytest process of suite.py: picks its share of the tests, and appends a JSON line for each event."""
+"""The pytest plugin of suite.py: leaves out what is excluded or done, and records each test in JSON."""
 
 from __future__ import annotations
 
-import faulthandler
 import gc
 import json
-import os
 import re
-import runpy
-import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -18,11 +14,49 @@ import pytest
 EXCLUDED = "excluded: "
 
 
-class Recorder:
-    def __init__(self, plan: dict[str, Any], job: int) -> None:
-        self._plan = plan
-        self._job = job
-        self._log = os.dup(sys.stderr.fileno())
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--suite-plan", type=Path, help="what suite.py wants run, and where the results go")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    plan = json.loads(config.getoption("suite_plan").read_text())
+    config.pluginmanager.register(
+        Worker(plan) if hasattr(config, "workerinput") else Controller(plan, config)
+    )
+
+
+class Controller:
+    """Records what no worker can: the tests that are to run, and those that took their worker down."""
+
+    def __init__(self, plan: dict[str, Any], config: pytest.Config) -> None:
+        self._results = plan["results"]
+        self._timeout = config.getoption("timeout")
+        self._tests: list[str] = []
+        self._ready_workers: set[object] = set()
+
+    def pytest_xdist_node_collection_finished(self, node: object, ids: list[str]) -> None:
+        if not self._ready_workers:
+            self._tests = list(ids)
+            for test in ids:
+                _write(self._results, test, "pending")
+        elif list(ids) != self._tests:
+            pytest.exit("two workers collected different tests")
+        self._ready_workers.add(node)
+
+    def pytest_testnodedown(self, node: object, error: object) -> None:
+        # Its replacement would die in the same place, and so on for ever.
+        if error and node not in self._ready_workers:
+            pytest.exit(f"a worker died while it collected the tests: {error}")
+
+    def pytest_handlecrashitem(self, crashitem: str) -> None:
+        detail = f"its process died, or it took more than {self._timeout:g} s"
+        _write(self._results, crashitem, "failed", detail=detail)
+
+
+class Worker:
+    def __init__(self, plan: dict[str, Any]) -> None:
+        self._results = plan["results"]
+        self._done = set(plan["done"])
         self._exclusions = [
             (re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL), reason)
             for pattern, reason in plan["exclusions"].items()
@@ -30,54 +64,50 @@ class Recorder:
         self._reports: list[Any] = []
         self._started = 0.0
 
-    def _write(self, test: str, outcome: str, **fields: object) -> None:
-        line = json.dumps({"id": test, "outcome": outcome, "launches": 0, **fields}) + "\n"
-        with open(self._plan["results"], "ab", buffering=0) as file:
-            file.write(line.encode())
-
     def _exclusion(self, test: str) -> str | None:
         return next((reason for pattern, reason in self._exclusions if pattern.fullmatch(test)), None)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.passed:
             if report.nodeid.endswith(".py"):
-                self._write(report.nodeid, "collected")  # Supersedes an earlier run's failure.
+                _write(self._results, report.nodeid, "collected")  # Supersedes an earlier run's failure.
         elif reason := self._exclusion(report.nodeid):
-            self._write(report.nodeid, "excluded", detail=reason)
+            _write(self._results, report.nodeid, "excluded", detail=reason)
         else:
             outcome, detail = _verdict([report])
-            self._write(report.nodeid, outcome, detail=detail)
+            _write(self._results, report.nodeid, outcome, detail=detail)
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        done = set(self._plan["done"])
-        share = items[self._job :: self._plan["jobs"]]
-        items.clear()
-        for item in share:
+        wanted = []
+        for item in items:
             if reason := self._exclusion(item.nodeid):
-                self._write(item.nodeid, "excluded", detail=reason)
-            elif item.nodeid not in done:
-                self._write(item.nodeid, "pending")
-                items.append(item)
+                _write(self._results, item.nodeid, "excluded", detail=reason)
+            elif item.nodeid not in self._done:
+                wanted.append(item)
+        items[:] = wanted
 
-    def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self._write(nodeid, "pending", running=True)
+    def pytest_runtest_logstart(self) -> None:
         # Some suites collect garbage before each test, and would walk all of torch and every cached kernel.
         gc.collect()
         gc.freeze()
         self._reports = []
         self._started = time.process_time()
-        faulthandler.dump_traceback_later(self._plan["timeout"], exit=True, file=self._log)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._reports.append(report)
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
-        faulthandler.cancel_dump_traceback_later()
         outcome, detail = _verdict(self._reports)
         launches = sum(getattr(report, "tilery_launches", 0) for report in self._reports)
         seconds = round(time.process_time() - self._started, 3)
-        self._write(nodeid, outcome, launches=launches, seconds=seconds, detail=detail)
+        _write(self._results, nodeid, outcome, launches=launches, seconds=seconds, detail=detail)
+
+
+def _write(results: str, test: str, outcome: str, **fields: object) -> None:
+    line = json.dumps({"id": test, "outcome": outcome, "launches": 0, **fields}) + "\n"
+    with open(results, "ab", buffering=0) as file:  # One write, since several processes append.
+        file.write(line.encode())
 
 
 def _verdict(reports: list[Any]) -> tuple[str, str]:
@@ -99,18 +129,3 @@ def _failure(report: Any) -> str:
     crash = getattr(report.longrepr, "reprcrash", None)
     headline = crash.message.strip().partition("\n")[0] if crash else text.splitlines()[-1]
     return f"{headline}\n{text[-4000:]}"
-
-
-class _Hooks:
-    def __init__(self, path: str) -> None:
-        vars(self).update({k: v for k, v in runpy.run_path(path).items() if k.startswith("pytest_")})
-
-
-def main(plan_file: str, job: str, *arguments: str) -> int:
-    sys.path[0] = os.getcwd()  # As for `python -m pytest`.
-    plan = json.loads(Path(plan_file).read_text())
-    return pytest.main(list(arguments), plugins=[Recorder(plan, int(job)), *map(_Hooks, plan["plugins"])])
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))

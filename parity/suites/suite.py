@@ -11,17 +11,14 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 FORMAT = 1
-_RECORDER = Path(__file__).with_name("recorder.py")
+_ROOT = Path(__file__).resolve().parents[2]
 
 Record = dict[str, Any]
 
@@ -35,9 +32,7 @@ class Suite:
     python_path: Sequence[str] = ()  # Relative to the checkout.
     environment: Mapping[str, str] = field(default_factory=dict)
     exclusions: Mapping[str, str] = field(default_factory=dict)  # Test id, where * is any text: reason.
-    plugins: Sequence[
-        Path
-    ] = ()  # Files of pytest hooks. They exclude a test by skipping it as "excluded: why".
+    plugins: Sequence[str] = ()  # Modules of pytest hooks. They exclude a test by a skip, "excluded: why".
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -75,7 +70,7 @@ def run(suite: Suite, options: argparse.Namespace) -> int:
         elif (found := _lines(results)[0]) != header:
             sys.exit(f"{results} is from another kind of run: {found}")
         if not options.report:
-            _run_until_done(suite, options, results, Path(scratch))
+            _run_pytest(suite, options, results, Path(scratch, "plan.json"))
         return report(suite, read(results))
 
 
@@ -90,60 +85,30 @@ def _lines(results: Path) -> list[Record]:
     return [json.loads(line) for line in results.read_text().split("\n")[:-1]]
 
 
-def _run_until_done(suite: Suite, options: argparse.Namespace, results: Path, scratch: Path) -> None:
-    """Start pytest again after each test that takes its process down."""
+def _run_pytest(suite: Suite, options: argparse.Namespace, results: Path, plan: Path) -> None:
     redo = ("failed", "pending") if options.failed else ("pending",)
-    done = {test for test, record in read(results).items() if record["outcome"] not in redo}
-    while True:
-        start = len(_lines(results))
-        statuses = _run_once(suite, options, results, scratch, done)
-        latest = {record["id"]: record for record in _lines(results)[start:] if "id" in record}
-        lost = [test for test, record in latest.items() if record.get("running")]
-        if not lost:
-            break
-        with results.open("a") as file:
-            for test in lost:
-                detail = f"its process died, or it took more than {options.timeout:g} s"
-                print(
-                    json.dumps({"id": test, "outcome": "failed", "launches": 0, "detail": detail}), file=file
-                )
-        done |= {test for test, record in latest.items() if record["outcome"] != "pending"} | set(lost)
-    for job, status in enumerate(statuses):
-        if status not in (0, 1, 5):  # Passed, failed, and nothing left to run.
-            sys.exit(f"{(scratch / f'{job}.log').read_text()[-4000:]}\npytest ended with status {status}")
-
-
-def _run_once(
-    suite: Suite, options: argparse.Namespace, results: Path, scratch: Path, done: set[str]
-) -> list[int]:
-    plan = scratch / "plan.json"
-    settings = {"results": str(results), "jobs": options.jobs, "timeout": options.timeout, "done": list(done)}
-    settings |= {"exclusions": dict(suite.exclusions), "plugins": [str(path) for path in suite.plugins]}
-    plan.write_text(json.dumps(settings))
-    arguments = [
-        "--tilery-check" if options.check else "--tilery",
-        *("-p", "no:cacheprovider", "--continue-on-collection-errors", "--tb=short", "--rootdir=."),
+    done = [test for test, record in read(results).items() if record["outcome"] not in redo]
+    plan.write_text(json.dumps({"results": str(results), "done": done, "exclusions": dict(suite.exclusions)}))
+    command = [
+        *(sys.executable, "-m", "pytest", "--tilery-check" if options.check else "--tilery"),
+        *(f"-p{name}" for name in ("no:cacheprovider", "parity.suites.recorder", *suite.plugins)),
+        f"--suite-plan={plan}",
+        # Even one job is an xdist worker, so that a test which takes its process down fails alone.
+        *(f"--numprocesses={options.jobs}", f"--max-worker-restart={sys.maxsize}"),
+        # This method ends the process. A signal would wait for C code, and leave a launch's threads running.
+        *(f"--timeout={options.timeout}", "--timeout-method=thread"),
+        *("--continue-on-collection-errors", "--tb=short", "--rootdir=.", "--quiet", "--no-summary"),
         *suite.pytest_args,
         *(("-k", options.k) if options.k else ()),
         *(options.targets or suite.targets),
     ]
-    offset = results.stat().st_size
-    jobs = []
-    try:
-        for job in range(options.jobs):
-            with (scratch / f"{job}.log").open("w") as log:
-                command = [sys.executable, str(_RECORDER), str(plan), str(job), *arguments]
-                environment = default_environment(options.checkout, suite.python_path) | dict(
-                    suite.environment
-                )
-                jobs.append(
-                    subprocess.Popen(command, cwd=options.checkout, env=environment, stdout=log, stderr=log)
-                )
-        _show_progress(suite.name, results, offset, jobs)
-    finally:
-        for process in jobs:
-            process.kill()
-    return [process.wait() for process in jobs]
+    environment = default_environment(options.checkout, suite.python_path) | dict(suite.environment)
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, [environment["PYTHONPATH"], str(_ROOT)]))
+    # Every worker must collect the same tests in the same order, also where they come from a set.
+    environment.setdefault("PYTHONHASHSEED", "0")
+    status = subprocess.run(command, cwd=options.checkout, env=environment, stdout=sys.stderr).returncode
+    if status not in (0, 1, 5):  # Passed, failed, and nothing left to run.
+        sys.exit(f"pytest ended with status {status}")
 
 
 def default_environment(checkout: Path, python_path: Sequence[str] = ()) -> dict[str, str]:
@@ -153,24 +118,6 @@ def default_environment(checkout: Path, python_path: Sequence[str] = ()) -> dict
     paths = [*(str((checkout / path).resolve()) for path in python_path), os.environ.get("PYTHONPATH")]
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     return environment
-
-
-def _show_progress(name: str, results: Path, offset: int, jobs: list[subprocess.Popen[bytes]]) -> None:
-    interval = 0.5 if sys.stderr.isatty() else 60
-    with results.open("rb") as file, tqdm(desc=name, total=0, unit="test", mininterval=interval) as bar:
-        file.seek(offset)
-        unread, failures, running = b"", 0, True
-        while running:
-            running = any(process.poll() is None for process in jobs)
-            *lines, unread = (unread + file.read()).split(b"\n")
-            for record in map(json.loads, lines):
-                if record["outcome"] == "pending":
-                    bar.total += not record.get("running")
-                elif "seconds" in record:
-                    failures += record["outcome"] == "failed"
-                    bar.set_postfix(failed=failures, refresh=False)
-                    bar.update()
-            time.sleep(0.2)
 
 
 def report(suite: Suite, records: Mapping[str, Record]) -> int:

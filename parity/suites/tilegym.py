@@ -5,7 +5,6 @@ Tests with an array of more than 4M elements are excluded.
 """
 
 import sys
-from pathlib import Path
 
 from parity.suites import suite
 
@@ -20,7 +19,7 @@ TILEGYM = suite.Suite(
         "*::test_perf*": "a benchmark",
         **{f"*[*{backend}*]": "tests another backend than cuTile Python" for backend in _OTHER_BACKENDS},
     },
-    plugins=[Path(__file__).with_name("tilegym_sizes.py")],
+    plugins=["parity.suites.tilegym_sizes"],
 )
 
 if __name__ == "__main__":

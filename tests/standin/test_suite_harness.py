@@ -55,3 +55,50 @@ def test_counting_gating_and_running_failures_again(python):
         assert expected in first.stdout, first.stdout + first.stderr
     second = python(*command, "--failed", files={"repaired": ""})
     assert second.returncode == 0 and "2 of 3 passed" in second.stdout
+
+
+def run(python, tests, *options):
+    return python("driver.py", ".", *options, files={"driver.py": DRIVER, "test_it.py": tests})
+
+
+def test_jobs_share_the_tests_and_a_hang_fails_alone(python):
+    tests = """
+        import os, time, pytest
+        from kernel import launch
+
+        def test_hangs():
+            time.sleep(500)
+
+        @pytest.mark.parametrize("name", set("abcdef"))
+        def test_runs_once(name):
+            os.mkdir(name)
+            launch()
+    """
+    done = run(python, tests, "--jobs", "2", "--timeout", "10")
+    assert "6 of 7 passed" in done.stdout, done.stdout + done.stderr
+    assert "FAILED test_it.py::test_hangs\n    its process died, or it took more than 10 s" in done.stdout
+
+
+def test_a_file_that_cannot_be_imported_is_a_failure(python):
+    done = run(python, "import unicorn")
+    assert done.returncode == 1 and "FAILED test_it.py\n" in done.stdout, done.stdout + done.stderr
+
+
+def test_a_process_that_dies_while_collecting_ends_the_run(python):
+    done = run(python, "import os; os._exit(0)")
+    assert done.returncode == 1 and "a worker died while it collected" in done.stderr, done.stderr
+
+
+def test_tests_that_differ_between_processes_end_the_run(python):
+    tests = """
+        import os, pytest
+
+        @pytest.mark.parametrize("process", [os.getpid()])
+        def test_dies(process):
+            os._exit(0)
+
+        def test_passes():
+            pass
+    """
+    done = run(python, tests)
+    assert done.returncode == 1 and "collected different tests" in done.stderr, done.stderr
