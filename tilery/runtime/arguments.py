@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from tilery import ir
+from tilery import host_arrays, ir
 from tilery.errors import InvalidLaunch
 from tilery.limits import MAX_GRID_EXTENT
 from tilery.plugin import Array, numerics
@@ -213,7 +213,7 @@ def _host_array(argument: Any) -> Array:
             array = np.asarray(array)
         elif hasattr(array, "__dlpack__"):
             try:
-                array = np.from_dlpack(array)
+                array = host_arrays.from_dlpack(array)[0]
             except (BufferError, RuntimeError, TypeError, ValueError) as error:
                 raise _Mismatch(f"is not an array that NumPy can share: {error}") from error
         else:
