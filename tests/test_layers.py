@@ -7,7 +7,7 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "tilery"
 
-BOTTOM = {"dtypes", "errors", "ir", "limits", "numerics", "settings"}
+BOTTOM = {"dtypes", "errors", "host_arrays", "ir", "limits", "numerics", "settings"}
 MAY_IMPORT = {
     "ir": {"dtypes"},
     "numerics": {"dtypes"},
