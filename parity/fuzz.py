@@ -29,9 +29,9 @@ sys.path.insert(0, str(ROOT / "tests"))
 with atheris.instrument_imports(include=["tilery"]):
     from support.any_input import exercise
 
-    import tilery.checker
     import tilery.launching
     import tilery.text
+    import tilery.tools.check
     import tilery.verifier
     from tilery import bytecode, ir
     from tilery.bytecode.writer import module as _writer  # noqa: F401

@@ -12,24 +12,26 @@ from tilery.version import __version__
 
 __all__ = [
     "Error", "InvalidLaunch", "InvalidProgram", "KernelFault", "Module", "PluginError", "Tensor",
-    "TraceStep", "Unsupported", "__version__", "launch", "load", "trace",
+    "TraceStep", "Unsupported", "__version__", "launch", "load", "trace", "using",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
-    from tilery.checker import TraceStep, trace
     from tilery.errors import Error, InvalidLaunch, InvalidProgram, KernelFault, PluginError, Unsupported
     from tilery.launching import launch
+    from tilery.plugin import using
     from tilery.program import Module, load
-    from tilery.runtime.buffers import Tensor
+    from tilery.runtime.arrays import Tensor
+    from tilery.tools.trace import TraceStep, trace
 else:
     # Every pytest run imports this package for its plugin, and must not pay for NumPy.
     _HOMES = {
         "launch": "launching",
         "load": "program",
         "Module": "program",
-        "Tensor": "runtime.buffers",
-        "trace": "checker",
-        "TraceStep": "checker",
+        "Tensor": "runtime.arrays",
+        "trace": "tools.trace",
+        "TraceStep": "tools.trace",
+        "using": "plugin",
     }
 
     def __getattr__(name: str) -> object:

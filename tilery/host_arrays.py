@@ -76,10 +76,11 @@ class NoMemory(BufferError):
     """An array with elements but no address."""
 
 
-def allocate(size: int) -> NDArray[np.uint8]:
+def allocate(size: int, alignment: int = 1) -> NDArray[np.uint8]:
     """Zeroed bytes, aligned as a GPU's allocations are. Compilers let kernels assume that."""
-    block = np.zeros(size + _GPU_ALIGNMENT, np.uint8)
-    return block[-block.ctypes.data % _GPU_ALIGNMENT :][:size]
+    alignment = max(alignment, _GPU_ALIGNMENT)
+    block = np.zeros(size + alignment, np.uint8)
+    return block[-block.ctypes.data % alignment :][:size]
 
 
 def at_address(

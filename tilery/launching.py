@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from functools import lru_cache
+import operator
+from collections.abc import Sequence
+from functools import cache, lru_cache, reduce
 from typing import Any
 
-from tilery import ir, ops, settings
+from tilery import ir, ops, passes, settings
 from tilery.errors import InvalidLaunch
-from tilery.ops import affine
-from tilery.plugin import Family
+from tilery.plugin import Family, Needs, Target
 from tilery.plugin.registry import Registry
+from tilery.plugin.tools import current_scope
 from tilery.program import Module, Source, load
-from tilery.runtime.adapter import Adapter
-from tilery.runtime.kernel import Kernel, allocate_globals
-from tilery.runtime.plan import plan_kernel
+from tilery.runtime.execution.guard import Guard
+from tilery.runtime.execution.plan import plan_kernel
+from tilery.runtime.kernel import Kernel
 
-_ambient_plugins: ContextVar[tuple[object, ...]] = ContextVar("ambient_plugins", default=())
+_OWN_OPS = frozenset(spec.name for family in (*ops.FAMILIES, passes.family) for spec in family.tilery_ops())
+_BINDING_HOOKS = ("tilery_execute", "tilery_effects", "tilery_shadows")
 
 
 def launch(
@@ -37,54 +37,74 @@ def launch(
     module = program if isinstance(program, Module) else load(program)
     if entry is not None and not isinstance(entry, str):
         raise InvalidLaunch(f"entry must be a name, one of {', '.join(map(repr, module.entries))}")
-    key = (entry, settings.check() if check is None else bool(check))
-    if plugins := _ambient_plugins.get():
-        _prepare(module, *key, plugins).launch(grid, args)
-        return
-    if key not in module.kernels:
-        module.kernels[key] = _prepare(module, *key, ())
-    module.kernels[key].launch(grid, args)
+    key = (entry, settings.check() if check is None else bool(check), settings.architecture())
+    scope = current_scope.get()
+    kernels = module.kernels if scope is None else scope.kernels.setdefault(module, {})
+    if key not in kernels:
+        kernels[key] = _prepare(module, *key, scope.tools if scope else ())
+    kernels[key].launch(grid, args)
 
 
-@contextmanager
-def using(*plugins: object) -> Iterator[None]:
-    """Add wrappers or observers to the launches in a `with` block, however deep in other code they are."""
-    token = _ambient_plugins.set(_ambient_plugins.get() + plugins)
-    try:
-        yield
-    finally:
-        _ambient_plugins.reset(token)
-
-
-def _prepare(module: Module, name: str | None, check: bool, plugins: tuple[object, ...]) -> Kernel:
-    entry = find_entry(module.body, name)
-    simplify = not (check or plugins or _is_watched(module.registry))
-    registry = _running_registry(module.registry, check, simplify).extended(plugins)
-    if module.globals is None:
-        module.globals = allocate_globals(module.body)
-    return Kernel(plan_kernel(entry, registry, simplify), module.globals)
-
-
-def _is_watched(registry: Registry) -> bool:
-    """Whether a plugin does more than run its own ops, and so could notice the fast paths."""
-    hook = registry.hook
-    return bool(hook.tilery_observe.get_hookimpls() or hook.tilery_shadows.get_hookimpls()) or not all(
-        isinstance(impl.plugin, Family) for impl in hook.tilery_execute.get_hookimpls()
-    )
+def _prepare(
+    module: Module, name: str | None, check: bool, architecture: str, tools: tuple[object, ...]
+) -> Kernel:
+    """Tools that only observe share a plan with all that have the same needs."""
+    entry, own = find_entry(module.body, name), _with_built_in_tools(module.registry, check)
+    registry = own.extended(tools, numbered=True)
+    needs, target = _needs(registry), Target(architecture)
+    if len(_binders(registry)) > len(_binders(own)):
+        plan = plan_kernel(entry, _guarded.__wrapped__(registry, needs), target, needs)
+    else:
+        key = (entry, check, target, needs)
+        plan = module.plans[key] = module.plans.get(key) or plan_kernel(
+            entry, _guarded(own, needs), target, needs
+        )
+    return Kernel(plan, registry, module.globals)
 
 
 @lru_cache(maxsize=16)
-def _running_registry(registry: Registry, check: bool, simplify: bool) -> Registry:
-    built_in = {spec.name for family in ops.FAMILIES for spec in family.tilery_ops()}
-    foreign = {op: plugin for op, plugin in registry.plugin_of.items() if op not in built_in}
-    plugins: list[object] = [Adapter(foreign)]
-    if simplify:
-        plugins.append(affine)
-    if check:
-        from tilery.checker import Checker
+def _with_built_in_tools(registry: Registry, check: bool) -> Registry:
+    return registry.extended([passes.family, *([_checker()] if check else [])])
 
-        plugins.append(Checker())
-    return registry.extended(plugins)
+
+@cache
+def _checker() -> object:
+    from tilery.tools.check import Checker  # only checked launches pay for the import
+
+    return Checker()
+
+
+@lru_cache(maxsize=16)
+def _guarded(registry: Registry, needs: Needs) -> Registry:
+    foreign = {op: plugin for op, plugin in registry.plugin_of.items() if op not in _OWN_OPS}
+    return registry.extended([Guard(foreign, takes_ramps=Needs.VALUES not in needs)])
+
+
+def _binders(registry: Registry) -> list[Any]:
+    """The hooks that could notice an optimization: all that do more than run their own family's ops."""
+    hooks = (hook for name in _BINDING_HOOKS for hook in getattr(registry.hook, name).get_hookimpls())
+    return [hook for hook in hooks if not isinstance(hook.plugin, Family) or hook.wrapper or hook.hookwrapper]
+
+
+def _needs(registry: Registry) -> Needs:
+    needs = reduce(operator.or_, registry.hook.tilery_needs(), Needs.NOTHING)
+    declaring = [hook.plugin for hook in registry.hook.tilery_needs.get_hookimpls()]
+    for hook in _binders(registry):
+        needs |= Needs.VALUES if hook.plugin in declaring else Needs.VALUES | Needs.WHOLE_OPS
+    if registry.hook.tilery_observe.get_hookimpls():
+        needs |= Needs.ACCESSES
+    return needs | Needs.VALUES if Needs.LINES in needs else needs
+
+
+def optimized(module: Module) -> tuple[ir.Module, Registry]:
+    """The module as it runs with no tool watching, and the registry that has its ops."""
+    registry = _with_built_in_tools(module.registry, False)
+    specs = registry.specs
+    rewritten = [
+        passes.optimize(op, specs, lambda op: specs[op.name].effects_of(op))[0] if op.regions else op
+        for op in module.body.ops
+    ]
+    return ir.Module(rewritten, module.body.name), registry
 
 
 def find_entry(module: ir.Module, name: str | None) -> ir.Op:

@@ -29,9 +29,18 @@ class Module:
         verify(body, registry)
         self.body = body
         self.registry = registry
-        # Both are filled in by the first launch that needs them.
+        # These are filled in by the first launch that needs them.
+        self.plans: dict[object, Any] = {}
         self.kernels: dict[object, Any] = {}
-        self.globals: dict[str, Any] | None = None
+
+    @property
+    def globals(self) -> dict[str, Any]:
+        if "_globals" not in vars(self):
+            from tilery.storage import allocate_globals
+
+            # Of two threads that get here together, both go on with the first one's.
+            vars(self).setdefault("_globals", allocate_globals(self.body))
+        return vars(self)["_globals"]
 
     @property
     def entries(self) -> list[str]:

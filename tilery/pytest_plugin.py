@@ -59,7 +59,7 @@ class _Launches:
         self._launching_tests: set[str] = set()
 
     def pytest_report_header(self) -> str:
-        from tilery import __version__
+        from tilery.version import __version__
 
         return f"tilery {__version__}: the CPU stands in for an {self._architecture} GPU"
 

@@ -23,7 +23,7 @@ def pytest_runtest_call():
     import torch
 
     from tilery.cutile import dispatch
-    from tilery.runtime.buffers import Buffer
+    from tilery.runtime.arrays import NamedArray
 
     launched = False
     run = dispatch.PreparedLaunch.run
@@ -32,7 +32,7 @@ def pytest_runtest_call():
         nonlocal launched
         launched = True
         for argument in launch.arguments:
-            if isinstance(argument, Buffer):
+            if isinstance(argument, NamedArray):
                 for buffer in (argument, *argument.reaches):
                     _require_small(buffer.array.size)
         run(launch)

@@ -40,6 +40,15 @@ def test_asm_and_dis_are_inverses(tilery, folder):
     assert tilery("dis -", stdin=tilery("asm -", stdin=text.encode()).out).text() == text
 
 
+def test_dis_shows_what_the_interpreter_runs(tilery):
+    source = b"entry @k(%n: tile<i32>) { %unused = addi %n, %n : tile<i32> }"
+    assert "addi" in tilery("dis -", stdin=source).text()
+    assert (
+        tilery("dis - --optimized", stdin=source).text()
+        == tilery("dis -", stdin=b"entry @k(%n: tile<i32>) {}").text()
+    )
+
+
 def test_locations_lead_back_to_the_text(tilery):
     data = tilery("asm add.mlir").out
     assert "add.mlir" not in tilery("dis -", stdin=data).text()

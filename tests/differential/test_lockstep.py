@@ -7,10 +7,10 @@ from support.seeds import seeds
 
 import tilery
 from parity.random_kernels import differing, generate, module_text
-from tilery.launching import using
+from tilery import using
 from tilery.plugin import hookimpl
-from tilery.runtime import chunks, scheduler
 from tilery.runtime import kernel as runtime_kernel
+from tilery.runtime.scheduling import chunks, scheduler
 
 
 class Wrapper:

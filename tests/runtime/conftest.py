@@ -1,6 +1,6 @@
 import pytest
 
-from tilery.runtime import chunks
+from tilery.runtime.scheduling import chunks
 
 
 @pytest.fixture

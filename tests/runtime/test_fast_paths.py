@@ -1,4 +1,4 @@
-"""Ramps and strided windows give what the general, element by element path gives, faults included."""
+"""Ramps and strided pieces give what the general, element by element path gives, faults included."""
 
 import numpy as np
 import pytest
@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from support.kernels import Bystander, ct, run
 
 import tilery
-from tilery import ir
-from tilery.launching import using
+from tilery import ir, using
 from tilery.plugin import Box
-from tilery.runtime import access, chunks, windows
-from tilery.runtime.locate import BadAccess, locate, locate_lanes
-from tilery.runtime.memory import Memory
+from tilery.runtime.memory import strided, transfer
+from tilery.runtime.memory.locate import BadAccess, locate, locate_lanes
+from tilery.runtime.memory.space import Memory
+from tilery.runtime.scheduling import chunks
 
 seeded = settings(derandomize=True, deadline=None, max_examples=400, database=None)
 CELLS = 700
@@ -24,16 +24,16 @@ def outcome(memory, find, box):
     except BadAccess as bad:
         return bad.problem
     full = (1, 3, 4, *box.shape)
-    loaded = np.broadcast_to(access.read(memory, footprint, ir.I32, np.int32(-1)), full).tolist()
-    access.write(memory, footprint, ir.I32, np.full(footprint.shape, -5, np.int32), compare=False)
-    return loaded, [segment.array.tolist() for segment in memory.segments.values()]
+    loaded = np.broadcast_to(transfer.read(memory, footprint, ir.I32, np.int32(-1)), full).tolist()
+    transfer.write(memory, footprint, ir.I32, np.full(footprint.shape, -5, np.int32), compare=False)
+    return loaded, [allocation.array.tolist() for allocation in memory.allocations.values()]
 
 
 @seeded
 @given(
     data=st.data(), shape=st.lists(st.sampled_from([1, 2, 8]), max_size=3).map(tuple), stable=st.booleans()
 )
-def test_windows_equal_lanes(data, shape, stable):
+def test_strided_pieces_equal_lanes(data, shape, stable):
     def scalars(values, batches=((1,), (4,), (3, 1), (1, 3, 4))):
         batch = data.draw(st.sampled_from(batches))
         if data.draw(st.booleans()):
@@ -44,9 +44,9 @@ def test_windows_equal_lanes(data, shape, stable):
     def fresh_memory():
         memory = Memory()
         arrays = np.arange(2 * CELLS, dtype=np.int32).reshape(2, -1)
-        for segment in [memory.add(f"array {i}", array.copy()) for i, array in enumerate(arrays)]:
-            segment.is_stable = stable
-        return memory, np.array([segment.pointer for segment in memory.segments.values()])
+        for allocation in [memory.add(f"array {i}", array.copy()) for i, array in enumerate(arrays)]:
+            allocation.is_stable = stable
+        return memory, np.array([allocation.pointer for allocation in memory.allocations.values()])
 
     which, skip = scalars(st.integers(0, 1), ((1,), (1,), (4,))) % 2, scalars(st.integers(0, 40))
     starts, extents = (tuple(scalars(st.integers(low, 12)) for _ in shape) for low in (-1, 0))
@@ -116,10 +116,10 @@ def launched(module, scalars):
 
 
 def test_ramps_equal_elements(monkeypatch):
-    rng, ramp_windows, faults = np.random.default_rng(0), [], 0
-    real = windows._window
+    rng, ramp_pieces, faults = np.random.default_rng(0), [], 0
+    real = strided._piece
     monkeypatch.setattr(
-        windows, "_window", lambda *args: ramp_windows.append(args[1].base.size > 1) or real(*args)
+        strided, "_piece", lambda *args: ramp_pieces.append(args[1].base.size > 1) or real(*args)
     )
     for _ in range(40):
         narrow, signs = rng.choice(["i8", "i32"]), rng.choice(["signed", "unsigned"], 2)
@@ -140,11 +140,11 @@ def test_ramps_equal_elements(monkeypatch):
             fast = launched(module, scalars)
             assert launched(general, scalars) == fast
             faults += isinstance(fast, str)
-    assert sum(ramp_windows) > 200 and 30 < faults < 400
+    assert sum(ramp_pieces) > 200 and 30 < faults < 400
 
 
 def reduction(element, step, dim, detour):
-    """With `detour`, the body has a second op, which keeps it off the one-pass path."""
+    """With `detour`, the body has more ops, which keeps it off the one-pass path."""
     tile, scalar, pointers = f"tile<64x64x{element}>", f"tile<{element}>", f"tile<ptr<{element}>>"
     tensor = f"tensor_view<64x64x{element}, strides=[64,1]>"
     view, row = (f"partition_view<tile=({rows}x64), {tensor}>" for rows in (64, 1))
@@ -155,8 +155,9 @@ def reduction(element, step, dim, detour):
   %r = reduce %in dim={dim} identities=[0.0 : {element}] : {tile} -> tile<64x{element}>
   (%a: {scalar}, %b: {scalar}) {{
     %c = {step} %a, %b : {scalar}
-    {f"%unused = negf %c : {scalar}" * detour}
-    yield %c : {scalar}
+    %d = negf %c : {scalar}
+    %e = negf %d : {scalar}
+    yield {"%e" if detour else "%c"} : {scalar}
   }}
   %out = reshape %r : tile<64x{element}> -> tile<1x64x{element}>
   %w = make_partition_view %t : {row}

@@ -5,7 +5,7 @@ import pytest
 from support.kernels import ct, run
 
 import tilery
-from tilery.launching import using
+from tilery import using
 from tilery.plugin import BOOL_TILE, Family, Result, hookimpl, ir
 
 pytestmark = pytest.mark.usefixtures("small_chunks")

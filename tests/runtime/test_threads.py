@@ -11,7 +11,7 @@ from support.kernels import ct, line_of, run
 
 import tilery
 from tilery import settings
-from tilery.runtime import progress
+from tilery.runtime.scheduling import progress
 
 pytestmark = pytest.mark.usefixtures("small_chunks")
 

@@ -16,7 +16,7 @@ import numpy as np
 from tilery import ir, numerics
 from tilery.cli.usage import CommandError
 from tilery.plugin import Array
-from tilery.runtime.buffers import Tensor
+from tilery.runtime.arrays import Tensor
 
 Number: TypeAlias = bool | int | float
 

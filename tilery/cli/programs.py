@@ -9,6 +9,7 @@ from tilery import bytecode
 from tilery.cli import files
 from tilery.cli.usage import CommandError, report
 from tilery.errors import InvalidProgram, Unsupported
+from tilery.launching import optimized
 
 
 def disassemble(options: Namespace) -> int:
@@ -16,7 +17,8 @@ def disassemble(options: Namespace) -> int:
     from tilery.text import render  # Lark is slow to import, and bytecode alone does not need it
 
     module = files.load_program(options.file)
-    text = render(module.body, module.registry, locations=options.locations)
+    body, registry = optimized(module) if options.optimized else (module.body, module.registry)
+    text = render(body, registry, locations=options.locations)
     files.write_outputs({options.output: text.encode(errors="surrogateescape")})
     return 0
 

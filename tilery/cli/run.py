@@ -48,7 +48,7 @@ def run(options: Namespace) -> int:
 def _tracing(options: Namespace) -> AbstractContextManager[None]:
     if not (options.trace or options.trace_block):
         return nullcontext()
-    from tilery.checker import trace
+    from tilery.tools.trace import trace
 
     for block in options.trace_block:
         if any(index >= count for index, count in zip(block, (*options.grid, 1, 1))):

@@ -132,6 +132,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     dis = command("dis", "programs:disassemble", "print a module as text", examples)
     _add_conversion(dis)
     dis.add_argument("-g", "--locations", action="store_true", help="show where each op came from")
+    dis.add_argument("--optimized", action="store_true", help="show the kernels as the interpreter runs them")
 
     examples = _examples("asm kernel.mlir -o kernel.tileirbc", "asm kernel.mlir --target 13.2 > old.tileirbc")
     asm = command("asm", "programs:assemble", "write a module as bytecode", examples)

@@ -24,7 +24,7 @@ from tilery.cutile.parameters import (
     Parameter,
     TupleAnnotation,
 )
-from tilery.runtime.buffers import Buffer
+from tilery.runtime.arrays import NamedArray
 
 _DEEPEST_NESTING = 64
 _INTEGER_LIMITS = {"int32": 2**31, "int64": 2**63}
@@ -110,7 +110,7 @@ def _bind_parts(
 def _bind_array(name: str, annotation: ArrayAnnotation, value: Any, flat: list[Any]) -> ArrayFacts:
     array, dtype = arrays.view(value, name)
     described = layout.describe(name, dtype, array.itemsize, array.shape, array.strides, annotation)
-    flat.append(Buffer(array, name))
+    flat.append(NamedArray(array, name, source=value))
     flat += described.numbers
     return described.facts_at(array.ctypes.data)
 
@@ -127,7 +127,7 @@ def _bind_list(name: str, annotation: ArrayAnnotation, items: list[Any], flat: l
         facts.append(_bind_array(f"{name}[{index}]", annotation, item, row))
         buffers.append(row[0])
         table += [row[0].array.ctypes.data, *row[1:]]
-    flat += [Buffer(np.array(table, np.int64), name, buffers), len(items)]
+    flat += [NamedArray(np.array(table, np.int64), name, buffers), len(items)]
     return ListFacts(reduce(partial(layout.common, annotation), facts))
 
 

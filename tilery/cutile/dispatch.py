@@ -13,7 +13,7 @@ from tilery.cutile.parameters import Facts, Parameter
 from tilery.cutile.state import backend
 from tilery.errors import KernelFault
 from tilery.limits import MAX_GRID_EXTENT
-from tilery.runtime.buffers import Buffer
+from tilery.runtime.arrays import NamedArray
 
 _STREAM_ATTRIBUTES = ("cuda_stream", "ptr", "handle", "__cuda_stream__")
 
@@ -38,7 +38,7 @@ class PreparedLaunch:
 
     @property
     def has_lists(self) -> bool:
-        return any(isinstance(argument, Buffer) and argument.reaches for argument in self.arguments)
+        return any(isinstance(argument, NamedArray) and argument.reaches for argument in self.arguments)
 
     def run(self) -> None:
         tilery.launch(self.module, self.grid, self.arguments)

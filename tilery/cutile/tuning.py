@@ -14,7 +14,7 @@ from typing import Any
 from tilery.cutile import dispatch, frontend
 from tilery.cutile.state import backend
 from tilery.errors import KernelFault
-from tilery.runtime.buffers import Buffer
+from tilery.runtime.arrays import NamedArray
 
 _TIMEOUT_FACTOR = 10
 """A timeout is there to stop a kernel that never ends, and was chosen with a GPU in mind."""
@@ -29,7 +29,9 @@ class _Trial:
     @property
     def _key(self) -> object:
         # The tuner may pass fresh copies of the arrays each time. A NaN equals itself only as text.
-        numbers = [repr(argument) for argument in self.launch.arguments if not isinstance(argument, Buffer)]
+        numbers = [
+            repr(argument) for argument in self.launch.arguments if not isinstance(argument, NamedArray)
+        ]
         return self.launch.module, self.launch.grid, *numbers
 
     def recall(self) -> float:

@@ -26,6 +26,11 @@ class Value:
         """The type, for a value that the verifier has shown to be a tile."""
         return cast(TileType, self.type)
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """A tile's shape. A view or a token counts as a scalar."""
+        return self.type.shape if isinstance(self.type, TileType) else ()
+
 
 @dataclass(eq=False, slots=True)
 class Region:
@@ -40,6 +45,13 @@ class Region:
             yield op
             for region in op.regions:
                 yield from region.walk()
+
+    def captured(self) -> list[Value]:
+        """The values from outside that its ops use."""
+        ops = list(self.walk())
+        local = {*self.arguments, *(value for op in ops for value in op.results)}
+        local.update(value for op in ops for region in op.regions for value in region.arguments)
+        return list(dict.fromkeys(value for op in ops for value in op.inputs() if value not in local))
 
 
 @dataclass(eq=False, slots=True)
@@ -64,6 +76,11 @@ class Op:
 
     def variadic(self, name: str) -> tuple[Value, ...]:
         return cast(tuple[Value, ...], self.operands[name])
+
+    def values(self, name: str) -> tuple[Value, ...]:
+        """Those of one operand, be it single, absent or variadic."""
+        given = self.operands[name]
+        return given if isinstance(given, tuple) else () if given is None else (given,)
 
     def inputs(self) -> list[Value]:
         """All operands that are present, flattened."""

@@ -27,17 +27,16 @@ from tilery.numerics.integers import (
     unpack_bytes,
     wrap,
 )
-from tilery.numerics.ramps import expand
+from tilery.numerics.ramps import Ramp, expand, materialize, on_elements
 from tilery.numerics.rounding import compact, convert, flush_subnormals, from_integer, widen
 from tilery.numerics.selection import select
 from tilery.numerics.shortcuts import divide_approximately, flushing, integer_power
 from tilery.numerics.special import erf, erfc, power
 
 __all__ = [
-    "FORMATS", "absolute", "add", "bits_of", "compact", "convert", "divide", "divide_approximately",
+    "FORMATS", "Ramp", "absolute", "add", "bits_of", "compact", "convert", "divide", "divide_approximately",
     "divide_integers", "erf", "erfc", "expand", "extreme", "flush_subnormals", "flushing", "fma",
-    "from_integer", "integer_power", "integer_range", "interpret", "multiply", "multiply_high", "nearest",
-    "negate", "pack_bytes", "power", "precise", "reduce_extreme",
-    "reduce_sum", "select", "sqrt", "subtract",
-    "to_integer", "to_integer_unchecked", "unpack_bytes", "widen", "wrap",
+    "from_integer", "integer_power", "integer_range", "interpret", "materialize", "multiply", "multiply_high",
+    "nearest", "negate", "on_elements", "pack_bytes", "power", "precise", "reduce_extreme", "reduce_sum",
+    "select", "sqrt", "subtract", "to_integer", "to_integer_unchecked", "unpack_bytes", "widen", "wrap",
 ]  # fmt: skip

@@ -50,14 +50,25 @@ class Ramp:
     def materialize(self) -> Array:
         return expand(self.elements(), self.shape)
 
-    def bounds(self) -> tuple[int, int]:
-        """Bounds on the values if nothing wrapped around."""
+    def exact_bounds(self, signed: bool) -> tuple[int, int] | None:
+        """Bounds on the values, unless one may have wrapped around or has a sign bit that is a digit."""
         reaches = [step * (size - 1) for step, size in zip(self.steps, self.shape)]
         low, high = (self.base.item(),) * 2 if self.base.size == 1 else (self.base.min(), self.base.max())
-        return int(low) + sum(min(r, 0) for r in reaches), int(high) + sum(max(r, 0) for r in reaches)
+        low, high = int(low) + sum(min(r, 0) for r in reaches), int(high) + sum(max(r, 0) for r in reaches)
+        half = 1 << (8 * self.base.itemsize - 1)
+        return (low, high) if (-half if signed else 0) <= low and high < half else None
 
     def map_blocks(self, change: Callable[..., Array]) -> Ramp:
         return replace(self, base=change(self.base, rank=len(self.shape)))
+
+
+def materialize(tile: Array | Ramp) -> Array:
+    return tile.materialize() if isinstance(tile, Ramp) else tile
+
+
+def on_elements(function: Callable[..., Array], *ramps: Ramp) -> Array:
+    """Run an elementwise function on just the elements that differ."""
+    return expand(function(*[ramp.elements() for ramp in ramps]), ramps[0].shape)
 
 
 def expand(tile: Array, shape: tuple[int, ...]) -> Array:

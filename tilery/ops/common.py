@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -16,6 +17,7 @@ from tilery.plugin import (
     Enum,
     Family,
     Field,
+    Hazard,
     Kind,
     Op,
     Operand,
@@ -80,6 +82,23 @@ def semantics(op: Op) -> tuple[str, str | None]:
     return op.attributes["memory_ordering_semantics"], op.attributes["memory_scope"]
 
 
+def overflows(wraps: Callable[..., Array]) -> Callable[[Op], Iterator[Hazard]]:
+    """The hazards of an `overflow` flag. `wraps(result, *operands)` gets all as signed or all as unsigned."""
+
+    def test(signed: bool, *tiles: Array) -> Array:
+        return wraps(*(numerics.interpret(tile, signed) for tile in tiles))
+
+    def hazards(op: Op) -> Iterator[Hazard]:
+        promise = op.attributes["overflow"]
+        for signed, what in (True, "a signed overflow"), (False, "an unsigned overflow"):
+            if promise in ("no_wrap", "no_signed_wrap" if signed else "no_unsigned_wrap"):
+                note = f"this `{op.name}` overflows, but promises {promise}"
+                hint = "compute in a wider type, or drop the overflow flag if it is meant to wrap"
+                yield Hazard(partial(test, signed), what, note, hint)
+
+    return hazards
+
+
 def attribute_syntax(attributes: Sequence[Attribute]) -> str:
     return " ".join(_ATTRIBUTE_SYNTAX.get(a.name, f"${a.name}") for a in attributes)
 
@@ -105,18 +124,18 @@ def declare_elementwise(
     options.setdefault("syntax", " ".join(filter(None, parts)))
     options["rules"] = [same_type(*names, "result"), *options.get("rules", ())]
     if constraint is FLOAT_TILE and attributes:
-        options["rules"].append(_modifiers_need_f32)
+        options["rules"].append(partial(_modifiers_need_f32, default=attributes[0].default))
     family.declare(name, fields, opcode=opcode, elementwise=True, **options)
 
 
-def _modifiers_need_f32(op: Op) -> str | None:
+def _modifiers_need_f32(op: Op, default: object) -> str | None:
     element, mode = op.results[0].tile.element, op.attributes.get("rounding_mode")
     if element is ir.F32:
         return None
     if op.attributes.get("flush_to_zero"):
         return f"flush_to_zero works only with f32, not {element}"
     # `full` is what exp and tanh do anyway, but for a division it is one more approximation.
-    if mode == "approx" or (mode == "full" and op.name == "divf"):
+    if mode in ("approx", "full") and mode != default:
         return f"rounding<{mode}> works only with f32, not {element}"
     return None
 

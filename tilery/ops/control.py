@@ -15,6 +15,7 @@ from tilery.plugin import (
     Effects,
     Exit,
     Family,
+    KernelFault,
     Kind,
     Op,
     Operand,
@@ -100,13 +101,14 @@ family.declare(
 
 @family.op(
     "if",
-    [Operand("condition", tile_of(ir.I1, scalar=True)), Result("results", variadic=True)],
+    [Operand("condition", tile_of(ir.I1, scalar=True), decides="a branch"), Result("results", variadic=True)],
     opcode=50,
     syntax="$condition (-> '('type($results)')')? $thenRegion (else $elseRegion)?",
     regions=["thenRegion", "elseRegion"],
     catches=[Exit.YIELD],
     passes=[Exit.CONTINUE, Exit.BREAK, Exit.RETURN],
     rules=[only_tiles_and_tokens, branches_fit],
+    single_request=True,
 )
 def if_(op: Op) -> Run:
     """Run one region or the other."""
@@ -117,10 +119,31 @@ def if_(op: Op) -> Run:
     return run
 
 
+def counter_fits(op: Op) -> Run:
+    """On the card, a counter that steps past the end of its type wraps around and runs on."""
+    counter, signed = op.operand("step").tile, not op.attributes["unsignedCmp"]
+    greatest = numerics.integer_range(counter.dtype, signed)[1]
+
+    def check(context: Context, *operands: Array) -> KernelFault | None:
+        first, end, step = (numerics.interpret(bound, signed) for bound in operands[:3])
+        if int(end.max()) - 1 + int(step.max()) > greatest:
+            first, end, step = (bound.astype(object) for bound in (first, end, step))
+            beyond = end + (first - end) % np.maximum(step, 1)
+            if (wraps := (first < end) & (beyond > greatest)).any():
+                message = f"the counter of this loop overflows {counter.element} on its last step"
+                return context.fault("undefined-behavior", message, wraps, hint="count in a wider type")
+        return None
+
+    return check
+
+
 @family.op(
     "for",
     [
-        *(Operand(name, INT_SCALAR) for name in ("lowerBound", "upperBound", "step")),
+        *(
+            Operand(name, INT_SCALAR, decides="how often a loop runs")
+            for name in ("lowerBound", "upperBound", "step")
+        ),
         CARRIED,
         flag("unsignedCmp", (13, 2)),
         FINAL,
@@ -131,6 +154,8 @@ def if_(op: Op) -> Run:
     regions=["region"],
     catches=[Exit.CONTINUE],
     effects=Effects.MAY_FAULT,
+    precondition=counter_fits,
+    single_request=True,
 )
 def for_(op: Op) -> Run:
     """Count from a lower bound up to an upper bound."""
@@ -158,6 +183,7 @@ def for_(op: Op) -> Run:
     catches=[Exit.CONTINUE, Exit.BREAK],
     passes=[Exit.RETURN],
     receives=lambda op, exit: carried_types(op) if exit is Exit.CONTINUE else [r.type for r in op.results],
+    single_request=True,
 )
 def loop(op: Op) -> Run:
     """Repeat until a `break`."""

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, cast
+
+import numpy as np
 
 from tilery.ops.common import (
     CONVERSION_TYPES,
@@ -14,6 +17,7 @@ from tilery.ops.common import (
     attribute_syntax,
     format_of,
     is_signed,
+    overflows,
     rounding,
 )
 from tilery.plugin import (
@@ -28,11 +32,14 @@ from tilery.plugin import (
     Effects,
     Family,
     Field,
+    Hazard,
     Op,
     Operand,
+    PassesOn,
     Result,
     Rule,
     Run,
+    along,
     flag,
     forward,
     ir,
@@ -119,9 +126,18 @@ def packed_bits(element: ir.ElementType) -> int:
     return 1 if element is ir.I1 else element.bits
 
 
+@PassesOn
+def repacked(op: Op, operands: Sequence[Array], marks: Sequence[Array]) -> Array:
+    before, after = op.operand("source").tile.size, op.results[0].tile.size
+    if after >= before:
+        return marks[0].repeat(after // before, axis=-1)
+    return along(marks[0].reshape(*marks[0].shape[:-1], after, -1), -1)
+
+
 PACKING: dict[str, Any] = {
     "since": (13, 3),
     "elementwise": False,
+    "undefined": repacked,
     "rules": [width_rule(operator.ne, "of another width than"), bytes_agree],
 }
 
@@ -148,12 +164,28 @@ def itof(op: Op) -> Run:
     return lambda context, source: numerics.from_integer(numerics.interpret(source, signed), target, mode)
 
 
+def out_of_range(op: Op) -> Iterator[Hazard]:
+    result, signed = op.results[0].tile, is_signed(op)
+    least, greatest = numerics.integer_range(result.dtype, signed)
+
+    def test(result: Array, source: Array) -> Array:
+        whole = np.trunc(numerics.widen(source))
+        return ~((whole >= float(least)) & (whole < float(greatest + 1)))
+
+    if not op.attributes["saturating"] and result.element is not ir.I1:
+        target = f"{op.attributes['signedness']} {result.element}"
+        note = f"the float is NaN, infinite or out of range for {target} here"
+        hint = "clamp the float to the integer's range first, and replace NaN"
+        yield Hazard(test, "an out-of-range conversion to an integer", note, hint)
+
+
 @conversion(
     "ftoi",
     43,
     ANY_FLOAT_TILE,
     INT_TILE,
     [SIGNEDNESS, rounding("nearest_int_to_zero"), flag("saturating", (13, 4))],
+    hazards=out_of_range,
 )
 def ftoi(op: Op) -> Run:
     """Float to integer, towards zero."""
@@ -166,9 +198,22 @@ def ftoi(op: Op) -> Run:
     return lambda context, source: truncate(source, result.dtype, signed)
 
 
-@conversion(
-    "exti", 37, ANY_INT_TILE, ANY_INT_TILE, [SIGNEDNESS], rules=[width_rule(operator.gt, "wider than")]
-)
+def widening_ramps(op: Op, general: Run) -> Run:
+    result, signed = op.results[0].tile, is_signed(op)
+
+    def run(context: Context, source: Array | numerics.Ramp) -> Array | numerics.Ramp:
+        ramp = numerics.Ramp.of(source, result.shape)
+        if ramp is source and ramp.exact_bounds(signed):
+            return numerics.Ramp(ramp.base.astype(result.dtype), ramp.steps, result.shape)
+        return numerics.on_elements(partial(general, context), ramp)
+
+    return run
+
+
+WIDENS, NARROWS = [width_rule(operator.gt, "wider than")], [width_rule(operator.lt, "narrower than")]
+
+
+@conversion("exti", 37, ANY_INT_TILE, ANY_INT_TILE, [SIGNEDNESS], rules=WIDENS, affine=widening_ramps)
 def exti(op: Op) -> Run:
     """Integer to wider integer."""
     dtype, signed = op.results[0].tile.dtype, is_signed(op)
@@ -176,7 +221,7 @@ def exti(op: Op) -> Run:
 
 
 @conversion(
-    "trunci", 107, ANY_INT_TILE, ANY_INT_TILE, [OVERFLOW], rules=[width_rule(operator.lt, "narrower than")]
+    "trunci", 107, ANY_INT_TILE, ANY_INT_TILE, [OVERFLOW], rules=NARROWS, hazards=overflows(operator.ne)
 )
 def trunci(op: Op) -> Run:
     """Integer to narrower integer."""
@@ -209,21 +254,13 @@ def unpack(op: Op) -> Run:
 @conversion("ptr_to_int", 86, POINTER_TILE, tile_of(ir.I64), effects=Effects.PER_BLOCK)
 def ptr_to_int(op: Op) -> Run:
     """The address that a pointer holds."""
-
-    def run(context: Context, source: Array) -> Array:
-        return context.addresses_of(source)
-
-    return run
+    return lambda context, source: context.addresses_of(source)
 
 
 @conversion("int_to_ptr", 51, tile_of(ir.I64), POINTER_TILE, effects=Effects.PER_BLOCK)
 def int_to_ptr(op: Op) -> Run:
     """The pointer to an address."""
-
-    def run(context: Context, source: Array) -> Array:
-        return context.pointers_to(source)
-
-    return run
+    return lambda context, source: context.pointers_to(source)
 
 
 @conversion("ptr_to_ptr", 87, POINTER_TILE, POINTER_TILE)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tilery.ops.common import SIGNS, format_of
@@ -15,8 +17,11 @@ from tilery.plugin import (
     Field,
     Op,
     Operand,
+    PassesOn,
     Result,
     Run,
+    along,
+    any_of,
     flag,
     ir,
     numerics,
@@ -26,7 +31,16 @@ from tilery.plugin import (
     tile_of,
 )
 
-family = Family("mma", effects=Effects.PURE, batched=True)
+
+@PassesOn
+def by_row_and_column(op: Op, operands: Sequence[Array], marks: Sequence[Array]) -> Array:
+    """An undefined factor or scale spoils its own row or column, even where the other factor is zero."""
+    lhs, rhs, acc, *scales = marks
+    factors = zip([lhs, rhs, *scales], (-1, -2, -1, -2))
+    return any_of(*(along(each, inner, keepdims=True) for each, inner in factors), acc)
+
+
+family = Family("mma", effects=Effects.PURE, batched=True, undefined=by_row_and_column)
 
 TYPES = "type($lhs), type($rhs), shared_type($result $acc)"
 SCALE = tile_of(ir.F8E4M3FN, ir.F8E8M0FNU, ir.F8E5M3FNU)

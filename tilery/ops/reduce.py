@@ -3,8 +3,10 @@ to be associative but not commutative, and gives the same bits however blocks ar
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +23,13 @@ from tilery.plugin import (
     Kind,
     Op,
     Operand,
+    PassesOn,
     Requests,
     Result,
+    Rule,
     Run,
+    along,
+    any_of,
     ir,
     numerics,
     same_shape,
@@ -69,10 +75,10 @@ def operands_combine(op: Op) -> str | None:
     return None
 
 
-def results_follow(op: Op) -> str | None:
+def results_follow(op: Op, keeps_axis: bool) -> str | None:
     dim = op.attributes["dim"]
     tiles = [operand.tile for operand in op.variadic("operands")]
-    if op.name == "reduce":
+    if not keeps_axis:
         tiles = [ir.TileType(tile.shape[:dim] + tile.shape[dim + 1 :], tile.element) for tile in tiles]
     given = [result.type for result in op.results]
     return None if given == tiles else f"the results must be {type_list(tiles)}, not {type_list(given)}"
@@ -83,7 +89,46 @@ def body_takes_pairs(op: Op) -> str | None:
     return arguments_problem(op.regions[0], wanted)
 
 
-RULES = [same_shape("operands"), operands_combine, results_follow, body_takes_pairs]
+def rules(keeps_axis: bool) -> list[Rule]:
+    follow = partial(results_follow, keeps_axis=keeps_axis)
+    return [same_shape("operands"), operands_combine, follow, body_takes_pairs]
+
+
+def dependences(op: Op) -> list[set[int]]:
+    """For each result, the operands that can affect it."""
+    body, count = op.regions[0], len(op.results)
+    if any(inner.regions for inner in body.ops):
+        return [set(range(count))] * count
+    feeds: defaultdict[ir.Value, set[int]] = defaultdict(set)
+    for position, argument in enumerate(body.arguments):
+        feeds[argument].add(position // 2)
+    for inner in body.ops:
+        for result in inner.results:
+            feeds[result] = {position for value in inner.inputs() for position in feeds[value]}
+    sources = [feeds[value] | {position} for position, value in enumerate(body.ops[-1].inputs())]
+    for _ in range(count):
+        sources = [{further for position in direct for further in sources[position]} for direct in sources]
+    return sources
+
+
+def combined(op: Op, marks: Sequence[Array]) -> list[Array]:
+    return [any_of(*(marks[position] for position in sources)) for sources in dependences(op)]
+
+
+@PassesOn
+def reduced_marks(op: Op, operands: Sequence[Any], marks: Sequence[Any]) -> list[Array]:
+    return [along(each, Axis(op).index) for each in combined(op, marks[0])]
+
+
+@PassesOn
+def scanned_marks(op: Op, operands: Sequence[Any], marks: Sequence[Any]) -> list[Array]:
+    axis, direction = Axis(op), scan_direction(op)
+    in_order = axis.take(combined(op, marks[0]), direction)
+    return axis.take([np.bitwise_or.accumulate(each, axis.index) for each in in_order], direction)
+
+
+def scan_direction(op: Op) -> slice:
+    return slice(None, None, -1 if op.attributes["reverse"] else 1)
 
 
 class Axis:
@@ -114,7 +159,8 @@ class Axis:
     [OPERANDS, DIM, IDENTITIES, RESULTS],
     opcode=88,
     syntax=f"$operands dim=$dim {TYPES_AND_BODY}",
-    rules=RULES,
+    rules=rules(keeps_axis=False),
+    undefined=reduced_marks,
 )
 def reduce(op: Op) -> Run:
     """Combine the elements along an axis."""
@@ -150,11 +196,12 @@ def one_pass_reduction(op: Op) -> Callable[[Array, int], Array | None] | None:
     [OPERANDS, DIM, Attribute("reverse", Kind.BOOL), IDENTITIES, RESULTS],
     opcode=94,
     syntax=f"$operands dim=$dim reverse=$reverse {TYPES_AND_BODY}",
-    rules=RULES,
+    rules=rules(keeps_axis=True),
+    undefined=scanned_marks,
 )
 def scan(op: Op) -> Run:
     """Combine each element along an axis with all before it."""
-    axis, direction = Axis(op), slice(None, None, -1 if op.attributes["reverse"] else 1)
+    axis, direction = Axis(op), scan_direction(op)
 
     def run(context: Context, tiles: tuple[Array, ...]) -> Requests:
         scanned = yield from prefixes(axis, axis.take(tiles, direction))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from tilery.ops.common import CONVERSION_TYPES, index_of
@@ -14,6 +17,8 @@ from tilery.plugin import (
     Context,
     Effects,
     Family,
+    Field,
+    KernelFault,
     Kind,
     Op,
     Operand,
@@ -24,12 +29,14 @@ from tilery.plugin import (
     Value,
     axis_range,
     ir,
+    moved_by,
     numerics,
     per_block,
     same_element,
     same_rank,
     same_type,
     tile_of,
+    where_defined,
 )
 
 family = Family("shape", effects=Effects.PURE, batched=True)
@@ -37,6 +44,11 @@ family = Family("shape", effects=Effects.PURE, batched=True)
 SOURCE, RESULT = Operand("source", TILE), Result("result", TILE)
 INDICES = Operand("indices", tile_of(ir.I32, scalar=True), variadic=True)
 SAME_ELEMENT, SAME_RANK = same_element("source", "result"), same_rank("source", "result")
+
+
+def rearrangement(name: str, fields: list[Field], **options: Any) -> Callable[[Callable[[Op], Run]], object]:
+    """Declare an op whose result has only its operands' elements."""
+    return lambda execute: family.op(name, fields, undefined=moved_by(execute), **options)(execute)
 
 
 def shape_problem(result: ir.TileType, wanted: list[int]) -> str | None:
@@ -79,7 +91,21 @@ def counts_fit(op: Op) -> str | None:
     return None
 
 
-@family.op("iota", [Result("result", INT_TILE)], opcode=58, syntax=": type($result)", rules=[counts_fit])
+def as_ramp(op: Op, general: Run) -> Run:
+    tile = op.results[0].tile
+    if tile.element is ir.I1 or tile.size == 1:
+        return general
+    return lambda context: numerics.Ramp(np.zeros((1, 1), tile.dtype), (1,), tile.shape)
+
+
+@family.op(
+    "iota",
+    [Result("result", INT_TILE)],
+    opcode=58,
+    syntax=": type($result)",
+    rules=[counts_fit],
+    affine=as_ramp,
+)
 def iota(op: Op) -> Run:
     """0, 1, 2 and so on."""
     result = op.results[0].tile
@@ -91,12 +117,32 @@ def sizes_agree(op: Op) -> str | None:
     return None if source.size == result.size else f"{source} and {result} must have as many elements"
 
 
-@family.op(
+def reshaping_ramps(op: Op, general: Run) -> Run:
+    """A ramp stays one if only axes of size 1 come or go."""
+    source, shape = op.operand("source").shape, op.results[0].shape
+    long_axes = [axis for axis, size in enumerate(source) if size > 1]
+    keeps_axes = [source[axis] for axis in long_axes] == [size for size in shape if size > 1]
+
+    def moved(per_axis: tuple[int, ...], filler: int) -> tuple[int, ...]:
+        kept = (per_axis[axis] for axis in long_axes)
+        return tuple([next(kept) if size > 1 else filler for size in shape])
+
+    def run(context: Context, tile: Array | numerics.Ramp) -> Array | numerics.Ramp:
+        if not (keeps_axes and isinstance(tile, numerics.Ramp)):
+            return general(context, numerics.materialize(tile))
+        batch, sizes = tile.base.shape[: -len(source)], tile.base.shape[-len(source) :]
+        return numerics.Ramp(tile.base.reshape(batch + moved(sizes, 1)), moved(tile.steps, 0), shape)
+
+    return run
+
+
+@rearrangement(
     "reshape",
     [SOURCE, RESULT],
     opcode=91,
     syntax=f"$source {CONVERSION_TYPES}",
     rules=[SAME_ELEMENT, sizes_agree],
+    affine=reshaping_ramps,
 )
 def reshape(op: Op) -> Run:
     """The same elements, in row-major order, in another shape."""
@@ -111,12 +157,22 @@ def only_ones_grow(op: Op) -> str | None:
     return f"only dimensions of size 1 can grow, so {source} cannot become {result}"
 
 
-@family.op(
+def broadcasting_ramps(op: Op, general: Run) -> Run:
+    shape = op.results[0].shape
+    return lambda context, tile: (
+        numerics.Ramp(tile.base, tile.steps, shape)
+        if isinstance(tile, numerics.Ramp)
+        else general(context, tile)
+    )
+
+
+@rearrangement(
     "broadcast",
     [SOURCE, RESULT],
     opcode=11,
     syntax=f"$source {CONVERSION_TYPES}",
     rules=[SAME_ELEMENT, SAME_RANK, only_ones_grow],
+    affine=broadcasting_ramps,
 )
 def broadcast(op: Op) -> Run:
     """Repeat along the axes of size 1."""
@@ -133,7 +189,7 @@ def is_permuted(op: Op) -> str | None:
     return shape_problem(result, [source.shape[axis] for axis in axes])
 
 
-@family.op(
+@rearrangement(
     "permute",
     [SOURCE, Attribute("permutation", Kind.INTS), RESULT],
     opcode=83,
@@ -157,7 +213,7 @@ def is_joined(op: Op) -> str | None:
     return shape_problem(op.results[0].tile, shape)
 
 
-@family.op(
+@rearrangement(
     "cat",
     [Operand("lhs", TILE), Operand("rhs", TILE), Attribute("dim", Kind.INT), RESULT],
     opcode=12,
@@ -199,12 +255,30 @@ def slice_index(
     )
 
 
-@family.op(
+def slice_exists(op: Op, verb: str, whole: Value, part: Value) -> Run:
+    def check(context: Context, *operands: Any) -> KernelFault | None:
+        for axis, (index, value) in enumerate(zip(operands[-1], op.variadic("indices"))):
+            count = whole.shape[axis] // part.shape[axis]
+            if (outside := where_defined(context, value, (index < 0) | (index >= count))).any():
+                wanted = np.broadcast_to(index, outside.shape)[outside][0]
+                message = (
+                    f"{verb} of slice {wanted} along axis {axis}, "
+                    f"where a tile of shape {list(whole.shape)} has only {count} of shape {list(part.shape)}"
+                )
+                hint = "the index counts slices, not elements"
+                return context.fault("undefined-behavior", message, outside, hint=hint)
+        return None
+
+    return check
+
+
+@rearrangement(
     "extract",
     [SOURCE, INDICES, RESULT],
     opcode=38,
     syntax=f"$source[$indices] {CONVERSION_TYPES}",
     rules=[SAME_ELEMENT, SAME_RANK, lambda op: slice_problem(op, op.operand("source"), op.results[0])],
+    precondition=lambda op: slice_exists(op, "extract", op.operand("source"), op.results[0]),
 )
 def extract(op: Op) -> Run:
     """One slice of a tile that is cut into slices of the result's shape."""
@@ -214,7 +288,7 @@ def extract(op: Op) -> Run:
     ]
 
 
-@family.op(
+@rearrangement(
     "insert",
     [SOURCE, Operand("destination", TILE), INDICES, RESULT],
     opcode=118,
@@ -226,6 +300,7 @@ def extract(op: Op) -> Run:
         SAME_RANK,
         lambda op: slice_problem(op, op.results[0], op.operand("source")),
     ],
+    precondition=lambda op: slice_exists(op, "insert", op.results[0], op.operand("source")),
 )
 def insert(op: Op) -> Run:
     """A tile with one slice replaced."""

@@ -11,11 +11,11 @@ from typing import Any
 from tilery import ir
 from tilery.bytecode.format import spell as spell_version
 from tilery.errors import KernelFault
-from tilery.launching import launch, using
+from tilery.launching import launch
 from tilery.optests.case import MARK, Case, Directive
 from tilery.optests.harness import Argument, Harness
 from tilery.optests.values import ANYTHING, matches, spell
-from tilery.plugin import Context, Effects, Run, hookimpl
+from tilery.plugin import Context, Needs, Run, hookimpl, using
 from tilery.program import Module, load
 
 _MOST_SHOWN = 4
@@ -88,9 +88,9 @@ class _Recorder:
         self.reached: set[ir.Op] = set()
 
     @hookimpl
-    def tilery_effects(self) -> Effects:
-        """Without an effect, an op would be hoisted out of a branch that nothing takes."""
-        return Effects.SERIAL
+    def tilery_needs(self) -> Needs:
+        """An op must not be hoisted out of a branch that nothing takes."""
+        return Needs.LINES
 
     @hookimpl(wrapper=True)
     def tilery_execute(self, op: ir.Op) -> Generator[None, Run, Run]:

@@ -1,8 +1,11 @@
-"""All that the author of an op or a wrapper imports."""
+"""All that the author of an op or a tool imports."""
 
 from tilery import ir, numerics
+from tilery.errors import KernelFault
 from tilery.ir import Op, Value
+from tilery.plugin.allocations import Allocation, overlapping
 from tilery.plugin.context import Access, Change, Context, Launch, Observer
+from tilery.plugin.definedness import MARKS, Hazard, PassesOn, along, any_of, moved_by, where_defined
 from tilery.plugin.family import Family
 from tilery.plugin.fields import (
     ANY,
@@ -18,6 +21,7 @@ from tilery.plugin.fields import (
     TILE,
     TILE_VIEW,
     TOKEN,
+    Array,
     Attribute,
     Constraint,
     Enum,
@@ -25,23 +29,30 @@ from tilery.plugin.fields import (
     Kind,
     Operand,
     Result,
+    Role,
     flag,
     tile_of,
 )
+from tilery.plugin.footprint import Footprint, Piece
 from tilery.plugin.hooks import hookimpl
-from tilery.plugin.places import Box, Lanes, Place, axis_range, indexed_lanes, per_block
+from tilery.plugin.places import Box, Lanes, Place, axis_range, first_lane, in_tile, indexed_lanes, per_block
 from tilery.plugin.requests import Apply, Branch, Repeat, Requests
 from tilery.plugin.rules import same_element, same_rank, same_shape, same_type, type_list
-from tilery.plugin.spec import Array, Effects, Exit, OpSpec, Rule, Run
+from tilery.plugin.shadows import Mirror, ShadowMemory, whole_of
+from tilery.plugin.spec import Effects, Exit, OpSpec, Rule, Run, Target
 from tilery.plugin.syntax import Parser, Printer, Statement, Syntax
-from tilery.plugin.values import Compound, forward
+from tilery.plugin.tools import Needs, using
+from tilery.plugin.values import Compound, forward, forwarding
 
 __all__ = [
-    "ANY", "ANY_FLOAT_TILE", "BOOL_TILE", "FLOAT_TILE", "INT_SCALAR", "INT_TILE", "NUMBER_TILE",
-    "POINTER_SCALAR", "POINTER_TILE", "TENSOR_VIEW", "TILE", "TILE_VIEW", "TOKEN", "Access", "Apply", "Array",
-    "Attribute", "Box", "Branch", "Change", "Compound", "Constraint", "Context", "Effects", "Enum", "Exit",
-    "Family", "Field", "Kind", "Lanes", "Launch", "Observer", "Op", "OpSpec", "Operand", "Parser", "Place",
-    "Printer", "Repeat", "Requests", "Result", "Rule", "Run", "Statement", "Syntax", "Value", "axis_range",
-    "flag", "forward", "hookimpl", "indexed_lanes", "ir", "numerics", "per_block", "same_element",
-    "same_rank", "same_shape", "same_type", "tile_of", "type_list",
+    "ANY", "ANY_FLOAT_TILE", "BOOL_TILE", "FLOAT_TILE", "INT_SCALAR", "INT_TILE", "MARKS", "NUMBER_TILE",
+    "POINTER_SCALAR", "POINTER_TILE", "TENSOR_VIEW", "TILE", "TILE_VIEW", "TOKEN", "Access", "Allocation",
+    "Apply", "Array", "Attribute", "Box", "Branch", "Change", "Compound", "Constraint", "Context", "Effects",
+    "Enum", "Exit", "Family", "Field", "Footprint", "Hazard", "KernelFault", "Kind", "Lanes", "Launch",
+    "Mirror", "Needs", "Observer", "Op", "OpSpec", "Operand", "Parser", "PassesOn", "Piece", "Place",
+    "Printer", "Repeat", "Requests", "Result", "Role", "Rule", "Run", "ShadowMemory", "Statement", "Syntax",
+    "Target", "Value", "along", "any_of", "axis_range", "first_lane", "flag", "forward", "forwarding",
+    "hookimpl", "in_tile", "indexed_lanes", "ir", "moved_by", "numerics", "overlapping", "per_block",
+    "same_element", "same_rank", "same_shape", "same_type", "tile_of", "type_list", "using", "where_defined",
+    "whole_of",
 ]  # fmt: skip

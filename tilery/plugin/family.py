@@ -8,10 +8,10 @@ from typing import Any
 from tilery.ir import Op
 from tilery.plugin.fields import Field
 from tilery.plugin.hooks import hookimpl
-from tilery.plugin.spec import OpSpec, Run
+from tilery.plugin.spec import OpSpec, Run, Target
 from tilery.plugin.syntax import Parser, Statement
 
-Execute = Callable[[Op], Run]
+Execute = Callable[..., Run]
 
 
 class Family:
@@ -53,4 +53,9 @@ class Family:
     @hookimpl
     def tilery_execute(self, op: Op) -> Run | None:
         spec = self._specs.get(op.name)
-        return None if spec is None or spec.execute is None else spec.execute(op)
+        return spec.execute(op) if spec and spec.execute and not spec.takes_target else None
+
+    @hookimpl(specname="tilery_execute")
+    def tilery_execute_for_target(self, op: Op, target: Target) -> Run | None:
+        spec = self._specs.get(op.name)
+        return spec.execute(op, target) if spec and spec.execute and spec.takes_target else None

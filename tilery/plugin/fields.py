@@ -7,8 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+from numpy.typing import NDArray
+
 from tilery import ir
 
+Array: TypeAlias = NDArray[Any]
 Version: TypeAlias = tuple[int, int]
 FIRST_VERSION: Version = (13, 1)
 
@@ -53,6 +56,19 @@ TENSOR_VIEW = Constraint("a tensor_view", lambda t: isinstance(t, ir.TensorViewT
 TILE_VIEW = Constraint("a tile view", lambda t: isinstance(t, ir.TileViewType))
 
 
+class Role(enum.Flag):
+    """What an operand is to an op that accesses memory."""
+
+    DATA = 0
+    """It goes into the results, and into whatever the op stores."""
+    ADDRESS = enum.auto()
+    """It says where the access goes, in the lanes that the mask keeps."""
+    MASK = enum.auto()
+    STORED = enum.auto()
+    PADDING = enum.auto()
+    """It is the result in the lanes that are not accessed."""
+
+
 @dataclass(frozen=True, slots=True)
 class Operand:
     name: str
@@ -60,6 +76,9 @@ class Operand:
     optional: bool = False
     variadic: bool = False
     since: Version = FIRST_VERSION
+    role: Role = Role.DATA
+    decides: str | None = None
+    """Such as "a branch", for an operand that must be defined because control depends on it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 
 import pluggy
 
+from tilery.errors import KernelFault
 from tilery.ir import Op
 from tilery.plugin.context import Launch, Observer
-from tilery.plugin.spec import Effects, OpSpec, Run
+from tilery.plugin.spec import Effects, OpSpec, Run, Target
 from tilery.plugin.syntax import Parser, Statement
+from tilery.plugin.tools import Needs
 
 PROJECT = "tilery"
 hookspec = pluggy.HookspecMarker(PROJECT)
@@ -27,7 +29,7 @@ def tilery_parse(statement: Statement, parser: Parser) -> Op | None:
 
 
 @hookspec(firstresult=True)
-def tilery_execute(op: Op, spec: OpSpec) -> Run | None:
+def tilery_execute(op: Op, spec: OpSpec, target: Target) -> Run | None:
     """Return the callable that runs `op`, or None if the op is not yours.
 
     This is called once per op when a kernel is planned. A wrapper (`hookimpl(wrapper=True)`) can replace
@@ -36,7 +38,12 @@ def tilery_execute(op: Op, spec: OpSpec) -> Run | None:
 
 
 @hookspec
-def tilery_effects(op: Op) -> Effects | None:
+def tilery_needs() -> Needs | None:
+    """Say what your tool needs of the runtime."""
+
+
+@hookspec
+def tilery_effects(op: Op, spec: OpSpec) -> Effects | None:
     """Return the effects that your wrapper adds to `op`, so that it is not hoisted or run on threads."""
 
 
@@ -48,3 +55,11 @@ def tilery_shadows() -> Iterable[str] | None:
 @hookspec
 def tilery_observe(launch: Launch) -> Observer | None:
     """Called before the first block of each launch. Return an observer to see its memory accesses."""
+
+
+@hookspec(firstresult=True)
+def tilery_finding(finding: KernelFault) -> bool | None:
+    """The sink for what tools report. Return True to take a finding and let the launch go on.
+
+    One that no plugin takes is raised.
+    """

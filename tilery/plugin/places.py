@@ -8,8 +8,8 @@ from typing import TypeAlias
 import numpy as np
 
 from tilery.ir import ElementType
-from tilery.plugin.spec import Array
-from tilery.plugin.values import materialize
+from tilery.numerics import materialize
+from tilery.plugin.fields import Array
 
 
 @dataclass(slots=True)
@@ -26,7 +26,7 @@ class Lanes:
     offsets: Array | None = None
 
     def lanes(self) -> Lanes:
-        pointers = materialize(None, self.pointers)  # the runtime's fast path may have deferred them
+        pointers = materialize(self.pointers)  # an op that is `affine` may have given a ramp
         return self if pointers is self.pointers else replace(self, pointers=pointers)
 
 
@@ -59,6 +59,17 @@ Place: TypeAlias = Lanes | Box
 def per_block(scalars: Array, rank: int) -> Array:
     """One number per block, shaped to broadcast against tiles of `rank` axes."""
     return scalars.reshape(scalars.shape + (1,) * rank)
+
+
+def first_lane(lanes: Array, rank: int) -> tuple[tuple[int, ...], Array]:
+    """The index of the first true lane, and the blocks that have one, for `Context.fault`."""
+    lane = tuple(map(int, np.unravel_index(lanes.argmax(), lanes.shape)))
+    return lane, np.asarray(lanes.any(axis=tuple(range(-rank, 0))))
+
+
+def in_tile(lane: tuple[int, ...], rank: int) -> str:
+    """The end of a message, which says where in its tile a lane is."""
+    return f" (at {list(lane[-rank:])} in the tile)" if rank else ""
 
 
 def axis_range(shape: tuple[int, ...], axis: int) -> Array:

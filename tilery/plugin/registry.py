@@ -41,10 +41,11 @@ class Registry:
             for spec in _listed_ops(lister):
                 self._add(spec, lister.plugin_name, getattr(lister.plugin, "name", lister.plugin_name))
 
-    def extended(self, plugins: Iterable[object]) -> Registry:
-        """A registry that has these plugins too."""
-        known = [plugin for _, plugin in self._plugins]
-        extra = [(plugin_name(p), p) for p in plugins if not any(p is other for other in known)]
+    def extended(self, plugins: Iterable[object], numbered: bool = False) -> Registry:
+        """A registry that has these plugins too. If they are `numbered`, several may have one name."""
+        known = {id(plugin) for _, plugin in self._plugins}
+        new = {id(plugin): plugin for plugin in plugins if id(plugin) not in known}.values()
+        extra = [(plugin_name(p) + f" ({n})" * numbered, p) for n, p in enumerate(new, 1)]
         return Registry([*self._plugins, *extra]) if extra else self
 
     def _add(self, spec: OpSpec, plugin: str, family: str) -> None:
@@ -55,7 +56,7 @@ class Registry:
             if rival is not None:
                 first, second = sorted((self.plugin_of[rival.name], plugin))
                 raise PluginError(f"plugins '{first}' and '{second}' both declare {claim}")
-        questions = {name: getattr(spec, name) for name in ("effects", "scratch_bytes", "undefined")}
+        questions = {name: getattr(spec, name) for name in ("effects", "scratch_bytes", "ordering")}
         blamed = {name: _blamed(ask, name, plugin) for name, ask in questions.items() if callable(ask)}
         spec = replace(spec, **blamed) if blamed else spec
         self.specs[spec.name] = spec

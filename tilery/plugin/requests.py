@@ -11,7 +11,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from tilery.plugin.spec import Array
+from tilery.plugin.fields import Array
 
 
 @dataclass(slots=True)

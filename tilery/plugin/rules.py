@@ -35,8 +35,7 @@ def _agreement(aspect: str, names: tuple[str, ...], measure: Callable[[ir.Value]
     def rule(op: ir.Op) -> str | None:
         first: tuple[str, ir.Value] | None = None
         for name in names:
-            given = op.results[0] if name == "result" else op.operands[name]
-            for value in given if isinstance(given, tuple) else () if given is None else (given,):
+            for value in op.results[:1] if name == "result" else op.values(name):
                 if first is None:
                     first = name, value
                 elif value.type is not first[1].type and measure(value) != measure(first[1]):

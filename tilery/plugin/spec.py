@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from numpy.typing import NDArray
-
 from tilery.ir import Op, Type, Value
-from tilery.plugin.fields import FIRST_VERSION, Attribute, Field, Operand, Result, Version
+from tilery.plugin.definedness import Hazard, MarkRule
+from tilery.plugin.fields import FIRST_VERSION, Attribute, Field, Operand, Result, Role, Version
 from tilery.plugin.syntax import Syntax
-
-Array: TypeAlias = NDArray[Any]
 
 Run: TypeAlias = Callable[..., Any]
 """`run(context, *operands)`, with one argument per declared operand: None if absent, a tuple if variadic.
@@ -28,6 +25,13 @@ Rule: TypeAlias = Callable[[Op], str | None]
 
 Rules run in order, once the fields meet their constraints, and before the op's regions are verified.
 """
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """The GPU that a kernel is planned for."""
+
+    architecture: str
 
 
 class Effects(enum.Flag):
@@ -76,8 +80,10 @@ class OpSpec:
     fields: Sequence[Field]
     _: KW_ONLY
     syntax: str | Syntax
-    execute: Callable[[Op], Run] | None = None
-    """Called once per op when a kernel is planned. Only module-level ops have none."""
+    execute: Callable[..., Run] | None = None
+    """`execute(op)` is called once per op when a kernel is planned. Only module-level ops have none."""
+    takes_target: bool = False
+    """Whether it is `execute(op, target)` instead."""
     opcode: int | None = None
     """Without one, the op exists in text only."""
     since: Version = FIRST_VERSION
@@ -91,11 +97,19 @@ class OpSpec:
     """Whether `run` takes many blocks at once, as leading axes. If not, it is called for each block."""
     elementwise: bool = False
     """Whether each element of a result depends only on the operands' elements at the same index."""
-    undefined: Callable[[Op, Sequence[Any], Sequence[Any]], Any] | None = None
-    """For checked mode: `undefined(op, operands, marks)` gives the marks of the results, as `run` would
-    give the results. A mark is an integer array, shaped like its value, that is non-zero where the value is
-    undefined; combine marks with `np.maximum`. Without this, one undefined input spoils the whole result,
-    or its own element if the op is `elementwise`."""
+    undefined: MarkRule | None = None
+    """For checked mode, how undefined elements of the data operands reach the results. Without it, one
+    spoils all the results, or its own element if the op is `elementwise`."""
+    hazards: Callable[[Op], Iterable[Hazard]] | None = None
+    """For checked mode, the ways in which defined operands can give an undefined result."""
+    precondition: Callable[[Op], Run] | None = None
+    """For checked mode, undefined behavior on the spot. It gives a callable that takes whole batches as
+    `run` does, comes before it, and returns a fault or None."""
+    ordering: Callable[[Op], tuple[str, str | None]] | None = None
+    """The memory order and scope of all the op's accesses. Without it, they may have any."""
+    affine: Callable[[Op, Run], Run] | None = None
+    """`affine(op, run)` gives a quicker `run` for integer and pointer tiles that are a `numerics.Ramp`. It
+    gets ramps or arrays for its data and addresses, and if the op is pure it may return either."""
     scratch_bytes: Callable[[Op], int] | None = None
     """Memory that the op needs for each block, beyond its results."""
     regions: Sequence[str] = ()
@@ -109,6 +123,9 @@ class OpSpec:
     """The types that an exit must hand over when the op catches it, if not those of the op's results."""
     pure_regions: bool = False
     """Whether the regions may hold only ops without effects."""
+    single_request: bool = False
+    """Whether `run` yields one `Branch` or `Repeat` and returns just its results. Blocks that wait inside
+    such an op can part and meet again; inside any other they run one at a time."""
 
     @cached_property
     def operands(self) -> tuple[Operand, ...]:
@@ -136,6 +153,11 @@ class OpSpec:
             groups.append(op.results[start : start + count])
             start += count
         return groups
+
+    def values_of(self, op: Op, role: Role) -> list[Value]:
+        """The op's operands that have a role, flattened."""
+        fields = (field for field in self.operands if field.role == role or field.role & role)
+        return [value for field in fields for value in op.values(field.name)]
 
     def effects_of(self, op: Op) -> Effects:
         return self.effects if isinstance(self.effects, Effects) else self.effects(op)

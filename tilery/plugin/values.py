@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
-import numpy as np
-
-from tilery.plugin.spec import Array, Run
+from tilery.ir import Op
+from tilery.plugin.fields import Array
+from tilery.plugin.spec import Run
 
 
 class Compound(Protocol):
@@ -19,20 +18,10 @@ class Compound(Protocol):
 
 
 def forward(context: object, value: Any) -> Any:
-    """The `run` of an op whose result is its operand. The planner leaves such an op out."""
+    """The `run` of an op whose result is its operand."""
     return value
 
 
-@dataclass(frozen=True, slots=True)
-class TakesDeferred:
-    """Marks a `run` whose operands may be deferred tiles: compounds with a `materialize()` method.
-
-    If it `defers`, so may its result be. The planner materializes such a tile for every other op.
-    """
-
-    run: Run
-    defers: bool
-
-
-def materialize(context: object, value: Any) -> Any:
-    return value if value is None or isinstance(value, np.ndarray) else value.materialize()
+def forwarding(op: Op) -> Run:
+    """The `execute` of such an op. If it does not change the type either, the optimizer leaves it out."""
+    return forward

@@ -6,6 +6,7 @@ import math
 import numbers
 import operator
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -14,10 +15,10 @@ from tilery import host_arrays, ir
 from tilery.errors import InvalidLaunch
 from tilery.limits import MAX_GRID_EXTENT
 from tilery.plugin import Array, numerics
-from tilery.runtime.blocks import Grid
-from tilery.runtime.buffers import Buffer, Tensor
-from tilery.runtime.frames import Key
-from tilery.runtime.memory import Memory
+from tilery.runtime.arrays import NamedArray, Tensor
+from tilery.runtime.execution.blocks import Grid
+from tilery.runtime.execution.frames import Key
+from tilery.runtime.memory.space import Memory
 
 Bound: TypeAlias = int | bytes
 """A pointer or an integer, or the bits of a float."""
@@ -51,7 +52,7 @@ class Signature:
         self._parameters = entry.regions[0].arguments
         self._binders = [_binder(parameter.type) for parameter in self._parameters]
 
-    def bind(self, args: Any, memory: Memory) -> tuple[tuple[Bound, ...], list[Buffer]]:
+    def bind(self, args: Any, memory: Memory) -> tuple[tuple[Bound, ...], list[NamedArray]]:
         """Add the arrays to `memory`. Returns a value for each parameter, and the arrays that those reach."""
         if not isinstance(args, tuple | list):
             raise InvalidLaunch(f"args must be a tuple or a list, not {type(args).__name__}")
@@ -66,20 +67,20 @@ class Signature:
                 f"'{self._kernel}' takes {len(self._binders)} arguments ({types}), but got {given}"
             )
         bound: list[Bound] = []
-        reached: list[Buffer] = []
+        reached: list[NamedArray] = []
         try:
             for binder, argument in zip(self._binders, flat):
                 value = binder(argument)
-                if isinstance(value, Buffer):
+                if isinstance(value, NamedArray):
                     reached += value.reaches
-                    name = f"argument '{value.name}'" if value.name else f"argument {origins[len(bound)]}"
-                    value = memory.add(name, value.array).pointer
+                    name = value.name or origins[len(bound)]
+                    value = memory.add(f"argument {name!r}", value.array, name, value.source).pointer
                 bound.append(value)
-            return tuple(bound), [Buffer(_host_array(buffer.array), buffer.name) for buffer in reached]
+            return tuple(bound), [replace(item, array=_host_array(item.array)) for item in reached]
         except _Mismatch as mismatch:
             if len(bound) == len(flat):
                 raise InvalidLaunch(f"an array in a list {mismatch}") from None
-            which = getattr(argument, "name", None) if isinstance(argument, Buffer) else None
+            which = getattr(argument, "name", None) if isinstance(argument, NamedArray) else None
             raise InvalidLaunch(
                 f"argument {repr(which) if which else origins[len(bound)]} of '{self._kernel}' {mismatch} "
                 f"(parameter {len(bound)} is a {self._parameters[len(bound)].type})"
@@ -115,7 +116,7 @@ def _expand_tensors(args: Sequence[Any]) -> tuple[list[Any], list[int]]:
     return flat, origins
 
 
-def _binder(parameter: ir.Type) -> Callable[[Any], Bound | Buffer]:
+def _binder(parameter: ir.Type) -> Callable[[Any], Bound | NamedArray]:
     if not isinstance(parameter, ir.TileType) or parameter.shape:
         return _unbindable
     element = parameter.element
@@ -128,7 +129,7 @@ def _unbindable(argument: Any) -> Bound:
     raise _Mismatch("cannot be passed, since only scalars and pointers can")
 
 
-def _pointer_binder(pointee: ir.ElementType) -> Callable[[Any], Buffer]:
+def _pointer_binder(pointee: ir.ElementType) -> Callable[[Any], NamedArray]:
     if pointee.bits < 8:
         accepted, wanted = (
             {np.dtype(np.uint8), np.dtype(np.int8)},
@@ -139,12 +140,12 @@ def _pointer_binder(pointee: ir.ElementType) -> Callable[[Any], Buffer]:
         if pointee.dtype.kind == "i":
             accepted.add(np.dtype(f"u{pointee.dtype.itemsize}"))
 
-    def bind(argument: Any) -> Buffer:
-        buffer = argument if isinstance(argument, Buffer) else Buffer(argument)
-        array = _host_array(buffer.array)
+    def bind(argument: Any) -> NamedArray:
+        named = argument if isinstance(argument, NamedArray) else NamedArray(argument, source=argument)
+        array = _host_array(named.array)
         if array.dtype not in accepted:
             raise _Mismatch(f"has dtype {array.dtype}, but must have {wanted}")
-        return buffer if array is buffer.array else Buffer(array, buffer.name, buffer.reaches)
+        return named if array is named.array else replace(named, array=array)
 
     return bind
 
@@ -198,7 +199,7 @@ def _number(argument: Any) -> int | float:
     if isinstance(value, numbers.Real):
         return float(value)
     raise _Mismatch(
-        f"must be a number, not {'an array' if isinstance(value, Buffer) else type(argument).__name__}"
+        f"must be a number, not {'an array' if isinstance(value, NamedArray) else type(argument).__name__}"
     )
 
 

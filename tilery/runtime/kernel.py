@@ -9,21 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from tilery import ir, settings
-from tilery.errors import InvalidProgram
-from tilery.limits import MAX_WORKING_BYTES
-from tilery.plugin import Array, numerics
+from tilery import settings
+from tilery.plugin import Array, Needs
+from tilery.plugin.registry import Registry
 from tilery.runtime import host
 from tilery.runtime.arguments import Bound, Signature, parse_grid
-from tilery.runtime.blocks import Blocks
-from tilery.runtime.chunks import Chunks
-from tilery.runtime.context import BlockContext
-from tilery.runtime.frames import Frame
-from tilery.runtime.interpreter import run_body
-from tilery.runtime.memory import Memory, aligned_bytes
-from tilery.runtime.plan import Plan
-from tilery.runtime.progress import Progress
-from tilery.runtime.scheduler import Turns, run_on_threads, wants_threads
+from tilery.runtime.execution.blocks import Blocks
+from tilery.runtime.execution.context import BlockContext
+from tilery.runtime.execution.frames import Frame
+from tilery.runtime.execution.interpreter import run_body
+from tilery.runtime.execution.plan import Plan
+from tilery.runtime.memory.space import Memory
+from tilery.runtime.scheduling.chunks import Chunks
+from tilery.runtime.scheduling.progress import Progress
+from tilery.runtime.scheduling.scheduler import Turns, run_on_threads, wants_threads
 from tilery.runtime.state import LaunchState
 
 _LARGE_TILE = 4096
@@ -31,10 +30,11 @@ _LARGE_TILE = 4096
 
 
 class Kernel:
-    def __init__(self, plan: Plan, globals: Mapping[str, Array]) -> None:
-        self._plan, self._globals = plan, globals
+    def __init__(self, plan: Plan, registry: Registry, globals: Mapping[str, Array]) -> None:
+        """`registry` has the tools that observe, which the plan's need not."""
+        self._plan, self._hooks, self._globals = plan, registry.hook, globals
         self._signature = Signature(plan.entry)
-        self._observed = bool(plan.registry.hook.tilery_observe.get_hookimpls())
+        self._observed = Needs.ACCESSES in plan.needs
         location = plan.entry.location
         self._name: str = (location and location.function) or plan.entry.attributes["sym_name"]
         self._last: tuple[object, Frame, Chunks] | None = None
@@ -46,19 +46,19 @@ class Kernel:
         pointers = {
             name: memory.add(f"global '{name}'", data).pointer for name, data in self._globals.items()
         }
-        for buffer in reached:
-            memory.add(f"argument '{buffer.name}'", buffer.array)
+        for item in reached:
+            memory.add(f"argument '{item.name}'", item.array, item.name, item.source)
         blocks = math.prod(grid)
         if plan.largest_tile * blocks >= _LARGE_TILE:
             host.keep_temporaries_mapped()
-            if plan.simplified and plan.reach.written is not None:
+            if plan.optimized and plan.reach.written is not None:
                 memory.mark_stable(int(bound[position]) for position in plan.reach.written)
         progress = Progress(self._name, blocks)
         launch = LaunchState(
-            plan, self._name, plan.entry, grid, memory, pointers, settings.poison(), progress
+            plan, self._hooks, self._name, grid, memory, bound, pointers, settings.poison(), progress
         )
         if self._observed:
-            launch.observers = plan.registry.hook.tilery_observe(launch=launch)
+            launch.observers = self._hooks.tilery_observe(launch=launch)
         try:
             with np.errstate(all="ignore"):
                 self._run(launch, *self._begin(launch, bound))
@@ -91,22 +91,3 @@ class Kernel:
                 run_on_threads(launch, shared, chunks, threads)
             else:
                 Turns().run(launch, shared, chunks)
-
-
-def allocate_globals(module: ir.Module) -> dict[str, Array]:
-    """Memory for each global, with its first value."""
-    storage, total = {}, 0
-    for name, op in module.symbols(ir.GLOBAL).items():
-        value, alignment = op.attributes["value"], op.attributes["alignment"]
-        element = value.type.element
-        total += value.type.size * element.dtype.itemsize + alignment
-        if total > MAX_WORKING_BYTES:
-            message = f"the globals exceed the working memory limit of {MAX_WORKING_BYTES >> 20} MiB"
-            raise InvalidProgram(message, op.location or op.position)
-        data = value.array().ravel()
-        if element.bits < 8:
-            data = numerics.pack_bytes(np.pad(numerics.bits_of(data), (0, len(data) % 2)), element.bits)
-        storage[name] = aligned_bytes(data.nbytes, alignment).view(data.dtype)
-        storage[name][:] = data
-        storage[name].flags.writeable = not op.attributes["constant"]
-    return storage

@@ -9,7 +9,7 @@ import numpy as np
 
 from tilery import ir
 from tilery.errors import InvalidLaunch
-from tilery.runtime.buffers import Buffer
+from tilery.runtime.arrays import NamedArray
 from tilery.server.channel import Payload, ProtocolError, optional, required
 
 _NUMBERS = {number.name: number for number in ir.NUMBER_TYPES.values()}
@@ -32,7 +32,7 @@ class Argument:
         if isinstance(self.type, ir.PointerType):
             array = self._elements(self.type.pointee)
             array.flags.writeable = self.writable
-            return Buffer(array, self.name)
+            return NamedArray(array, self.name)
         if self.payload.size != self.type.dtype.itemsize:
             raise ProtocolError(f"{self.name} has {self.payload.size} bytes, which is not one {self.type}")
         return self.payload.view(self.type.dtype)[0]

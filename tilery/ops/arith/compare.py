@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from tilery.ops.arith.family import family
@@ -17,6 +19,7 @@ from tilery.plugin import (
     Enum,
     Op,
     Operand,
+    PassesOn,
     Result,
     Run,
     ir,
@@ -64,6 +67,23 @@ def cmpf(op: Op) -> Run:
     return run
 
 
+def comparing_ramps(op: Op, general: Run) -> Run:
+    """A bounds check that the ends of both ramps pass needs no look at their elements."""
+    shape, signed = op.results[0].shape, is_signed(op)
+    compare = COMPARISONS[op.attributes["comparison_predicate"]]
+    is_ordering, all_true = compare not in (np.equal, np.not_equal), np.broadcast_to(True, (1, *shape))
+
+    def run(context: Context, lhs: Array | numerics.Ramp, rhs: Array | numerics.Ramp) -> Array:
+        a, b = numerics.Ramp.of(lhs, shape), numerics.Ramp.of(rhs, shape)
+        if is_ordering and (a is lhs or b is rhs):
+            left, right = a.exact_bounds(signed), b.exact_bounds(signed)
+            if left and right and compare(left, right[::-1]).all():
+                return all_true
+        return numerics.on_elements(partial(general, context), a, b)
+
+    return run
+
+
 @family.op(
     "cmpi",
     [PREDICATE, SIGNEDNESS, Operand("lhs", INT_TILE), Operand("rhs", INT_TILE), Result("result", BOOL_TILE)],
@@ -71,6 +91,7 @@ def cmpf(op: Op) -> Run:
     syntax="$comparison_predicate $lhs, $rhs, $signedness : shared_type($lhs $rhs) -> type($result)",
     rules=[same_type("lhs", "rhs")],
     elementwise=True,
+    affine=comparing_ramps,
 )
 def cmpi(op: Op) -> Run:
     """Compare integers."""
@@ -95,6 +116,7 @@ def whole_bytes(op: Op) -> str | None:
     ": type($cond), shared_type($result $val_if_true $val_if_false)",
     rules=[same_type("val_if_true", "val_if_false", "result"), whole_bytes],
     elementwise=True,
+    undefined=PassesOn(lambda op, operands, marks: marks[0] | np.where(operands[0], marks[1], marks[2])),
 )
 def select(op: Op) -> Run:
     """Choose each element from one of two tiles."""

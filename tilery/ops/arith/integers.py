@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from tilery.ops.arith.family import family
-from tilery.ops.common import OVERFLOW, OVERFLOWS, ROUNDING, SIGNEDNESS, declare_elementwise
-from tilery.plugin import INT_TILE, Array, Attribute, Op, Run, ir, numerics
+from tilery.ops.common import (
+    OVERFLOW,
+    OVERFLOWS,
+    ROUNDING,
+    SIGNEDNESS,
+    declare_elementwise,
+    is_signed,
+    overflows,
+)
+from tilery.plugin import INT_TILE, Array, Attribute, Context, Hazard, Op, PassesOn, Run, any_of, ir, numerics
+
+Ramp = numerics.Ramp
 
 
 def integer_run(op: Op, function: Callable[..., Array], signed: bool = True) -> Run:
@@ -31,11 +43,46 @@ def integer_op(
     attributes: Sequence[Attribute],
     function: Callable[..., Array],
     summary: str,
+    **options: Any,
 ) -> None:
-    execute = partial(integer_run, function=function)
-    declare_elementwise(
-        family, name, opcode, operands, INT_TILE, attributes, execute=execute, summary=summary
-    )
+    options |= {"execute": partial(integer_run, function=function), "summary": summary}
+    declare_elementwise(family, name, opcode, operands, INT_TILE, attributes, **options)
+
+
+def linear(combine: Callable[[Any, Any], Any], op: Op, general: Run) -> Run:
+    """A sum or a difference of ramps is a ramp."""
+    shape = op.results[0].shape
+
+    def run(context: Context, lhs: Array | Ramp, rhs: Array | Ramp) -> Array | Ramp:
+        a, b = Ramp.of(lhs, shape), Ramp.of(rhs, shape)
+        return Ramp(combine(a.base, b.base), tuple(map(combine, a.steps, b.steps)), shape).simplified()
+
+    return run
+
+
+def scaling(op: Op, general: Run) -> Run:
+    """So is a multiple of one."""
+    shape = op.results[0].shape
+
+    def run(context: Context, lhs: Array | Ramp, rhs: Array | Ramp) -> Array | Ramp:
+        a, b = Ramp.of(lhs, shape), Ramp.of(rhs, shape)
+        for tile, ramp, factor in ((lhs, a, b.factor), (rhs, b, a.factor)):
+            if factor == 1:
+                return tile
+            if factor is not None:
+                steps = tuple([step * factor for step in ramp.steps])
+                return Ramp(ramp.base * factor, steps, shape).simplified()
+        return numerics.on_elements(np.multiply, a, b)
+
+    return run
+
+
+BY_ZERO = Hazard(
+    lambda result, dividend, divisor: numerics.compact(divisor) == 0,
+    "an integer division by zero",
+    "the divisor is zero here",
+    "guard the divisor, or replace the lanes where it is zero with ct.where",
+)
 
 
 def shift(direction: np.ufunc, values: Array, count: Array) -> Array:
@@ -47,15 +94,54 @@ NEGATION_OVERFLOW = Attribute(
     "overflow", OVERFLOWS.only("none", "no_signed_wrap", "no_wrap"), "none", since=(13, 2)
 )
 
-integer_op("addi", 3, "lhs rhs", [OVERFLOW], np.add, "Sum.")
-integer_op("subi", 104, "lhs rhs", [OVERFLOW], np.subtract, "Difference.")
-integer_op("muli", 78, "lhs rhs", [OVERFLOW], np.multiply, "Low half of the product.")
-integer_op("negi", 80, "source", [NEGATION_OVERFLOW], np.negative, "Negation.")
+integer_op(
+    "addi",
+    3,
+    "lhs rhs",
+    [OVERFLOW],
+    np.add,
+    "Sum.",
+    hazards=overflows(lambda r, a, b: (r < a) != (b < 0)),
+    affine=partial(linear, operator.add),
+)
+integer_op(
+    "subi",
+    104,
+    "lhs rhs",
+    [OVERFLOW],
+    np.subtract,
+    "Difference.",
+    hazards=overflows(lambda r, a, b: (r > a) != (b < 0)),
+    affine=partial(linear, operator.sub),
+)
+integer_op(
+    "muli",
+    78,
+    "lhs rhs",
+    [OVERFLOW],
+    np.multiply,
+    "Low half of the product.",
+    hazards=overflows(lambda r, a, b: (a != 0) & ((r // a != b) | ((a < 0) & (b < 0) & (r < 0)))),
+    affine=scaling,
+)
+negation_wraps = overflows(lambda r, a: (a != 0) & ((r < 0) == (a < 0)))
+integer_op("negi", 80, "source", [NEGATION_OVERFLOW], np.negative, "Negation.", hazards=negation_wraps)
 integer_op("absi", 1, "source", [], np.abs, "Magnitude.")
-integer_op("remi", 90, "lhs rhs", [SIGNEDNESS], np.fmod, "Remainder with the sign of `lhs`.")
+integer_op(
+    "remi",
+    90,
+    "lhs rhs",
+    [SIGNEDNESS],
+    np.fmod,
+    "Remainder with the sign of `lhs`.",
+    hazards=lambda op: [BY_ZERO],
+)
 integer_op("maxi", 70, "lhs rhs", [SIGNEDNESS], np.maximum, "Maximum.")
 integer_op("mini", 72, "lhs rhs", [SIGNEDNESS], np.minimum, "Minimum.")
-integer_op("shli", 96, "lhs rhs", [OVERFLOW], partial(shift, np.left_shift), "Shift left.")
+loses_bits = overflows(lambda r, a, count: r >> count != a)
+integer_op(
+    "shli", 96, "lhs rhs", [OVERFLOW], partial(shift, np.left_shift), "Shift left.", hazards=loses_bits
+)
 integer_op(
     "shri",
     97,
@@ -66,20 +152,50 @@ integer_op(
 )
 
 
-def bitwise_op(name: str, opcode: int, function: np.ufunc, summary: str) -> None:
+def bitwise_op(name: str, opcode: int, function: np.ufunc, summary: str, **options: Any) -> None:
     def execute(op: Op) -> Run:
+        tile = op.results[0].tile
+        if tile.element is ir.I1 and tile.shape:  # masks are mostly broadcast rows and columns
+            return lambda context, lhs, rhs: numerics.expand(
+                function(numerics.compact(lhs), numerics.compact(rhs)), tile.shape
+            )
         return lambda context, lhs, rhs: function(lhs, rhs)
 
-    declare_elementwise(family, name, opcode, "lhs rhs", INT_TILE, [], execute=execute, summary=summary)
+    options |= {"execute": execute, "summary": summary}
+    declare_elementwise(family, name, opcode, "lhs rhs", INT_TILE, [], **options)
 
 
-bitwise_op("andi", 4, np.bitwise_and, "Bitwise and.")
-bitwise_op("ori", 82, np.bitwise_or, "Bitwise or.")
+def settled_by(absorbs: Callable[[Array], Array]) -> PassesOn:
+    """For an op whose result one defined operand can settle alone, as false does for `and`."""
+
+    def rule(op: Op, operands: Sequence[Array], marks: Sequence[Array]) -> Array:
+        left, right = (absorbs(operand) & (own == 0) for operand, own in zip(operands, marks))
+        return any_of(*marks) * ~(left | right)
+
+    return PassesOn(rule)
+
+
+bitwise_op("andi", 4, np.bitwise_and, "Bitwise and.", undefined=settled_by(lambda tile: tile == 0))
+bitwise_op("ori", 82, np.bitwise_or, "Bitwise or.", undefined=settled_by(lambda tile: ~tile == 0))
 bitwise_op("xori", 108, np.bitwise_xor, "Bitwise exclusive or.")
 
 
 def divi(op: Op) -> Run:
     return integer_run(op, partial(numerics.divide_integers, mode=op.attributes["rounding"]))
+
+
+def quotient_overflows(result: Array, dividend: Array, divisor: Array) -> Array:
+    negating = numerics.interpret(numerics.compact(divisor), True) == -1
+    if not negating.any():
+        return negating
+    return negating & (numerics.interpret(dividend, True) == numerics.integer_range(dividend.dtype, True)[0])
+
+
+def division_hazards(op: Op) -> Iterator[Hazard]:
+    yield BY_ZERO
+    if is_signed(op):
+        note = "the least integer is divided by -1 here"
+        yield Hazard(quotient_overflows, "a division that overflows", note, "divide in a wider type")
 
 
 def mulhii(op: Op) -> Run:
@@ -104,6 +220,7 @@ declare_elementwise(
     [SIGNEDNESS, DIRECTION],
     rules=[floor_needs_sign],
     execute=divi,
+    hazards=division_hazards,
     summary="Quotient.",
 )
 declare_elementwise(

@@ -12,12 +12,14 @@ from tilery.ops.memory.view_access import (
     INDEX,
     MULTIMEM_WRITE_SYNTAX,
     REDUCTION,
+    STORED_TILE,
     TOKEN_AND_BOUNDS,
     VIEW,
     VIEW_TYPES,
     inbounds,
 )
-from tilery.ops.memory.views import Tensor, Tiling
+from tilery.ops.memory.view_bounds import within_view
+from tilery.ops.memory.views import TensorView, Tiling
 from tilery.plugin import (
     POINTER_TILE,
     TILE,
@@ -31,20 +33,20 @@ from tilery.plugin import (
     Op,
     Operand,
     Result,
+    Role,
     Run,
     ir,
     same_type,
 )
 
-family = Family(
-    "atomics", effects=Effects.READS | Effects.WRITES | Effects.ATOMIC | Effects.MAY_FAULT, batched=True
-)
+UPDATES = Effects.READS | Effects.WRITES | Effects.ATOMIC | Effects.MAY_FAULT
+family = Family("atomics", effects=UPDATES, ordering=semantics, batched=True)
 
 MODES = Enum("mode", ("and", "or", "xor", "add", "addf", "max", "min", "umax", "umin", "xchg"))
 WORDS = (ir.I32, ir.I64, ir.F32, ir.F64)
 ELEMENTS_OF_MODE = {"addf": (ir.F16, ir.BF16, ir.F32, ir.F64), "xchg": WORDS, "cas": WORDS}
 ANY_ORDER = ordering("relaxed", "acquire", "release", "acq_rel")
-POINTERS, OLD = Operand("pointers", POINTER_TILE), Result("result", TILE)
+POINTERS, OLD = Operand("pointers", POINTER_TILE, role=Role.ADDRESS), Result("result", TILE)
 ORDER = "$memory_ordering_semantics $memory_scope"
 RESULT_TYPES = "(, type($mask))? -> type($result), type($result_token)"
 
@@ -74,7 +76,7 @@ def reduces_into_plain_view(op: Op) -> str | None:
         SCOPE,
         Attribute("mode", MODES),
         POINTERS,
-        Operand("arg", TILE),
+        Operand("arg", TILE, role=Role.STORED),
         MASK,
         INPUT_TOKEN,
         OLD,
@@ -110,8 +112,8 @@ def atomic_rmw_tko(op: Op) -> Run:
         ANY_ORDER,
         SCOPE,
         POINTERS,
-        Operand("cmp", TILE),
-        Operand("val", TILE),
+        Operand("cmp", TILE, role=Role.STORED | Role.PADDING),
+        Operand("val", TILE, role=Role.STORED),
         MASK,
         INPUT_TOKEN,
         OLD,
@@ -145,7 +147,7 @@ def reduce_into_view(op: Op, mode: str) -> Run:
     tiling, (order, scope) = Tiling(op), semantics(op)
     change = modification(mode, tiling.type.tensor.element.is_float, wants_old=False)
 
-    def run(context: Context, view: Tensor, index: tuple[Array, ...], value: Array, token: None) -> None:
+    def run(context: Context, view: TensorView, index: tuple[Array, ...], value: Array, token: None) -> None:
         context.update(tiling.place(view, index), change, [value], order, scope)
 
     return run
@@ -160,7 +162,7 @@ def reduce_into_view(op: Op, mode: str) -> Run:
         inbounds((13, 5)),
         VIEW,
         INDEX,
-        Operand("value", TILE),
+        Operand("value", TILE, role=Role.STORED),
         INPUT_TOKEN,
         RESULT_TOKEN,
     ],
@@ -169,6 +171,7 @@ def reduce_into_view(op: Op, mode: str) -> Run:
     syntax=f"{ORDER} $view[$index], $mode, $value {TOKEN_AND_BOUNDS} "
     f": type($value), {VIEW_TYPES} -> type($result_token)",
     rules=[reduces_into_plain_view, *through_view("value")],
+    precondition=within_view,
 )
 def atomic_red_view_tko(op: Op) -> Run:
     """Combine a tile into a view."""
@@ -183,7 +186,7 @@ def atomic_red_view_tko(op: Op) -> Run:
         REDUCTION,
         inbounds((13, 5)),
         VIEW,
-        Operand("tile", TILE),
+        STORED_TILE,
         INDEX,
         INPUT_TOKEN,
         RESULT_TOKEN,
@@ -192,6 +195,7 @@ def atomic_red_view_tko(op: Op) -> Run:
     since=(13, 5),
     syntax=MULTIMEM_WRITE_SYNTAX,
     rules=through_view("tile", multimem=True),
+    precondition=within_view,
 )
 def multimem_reduce_view_tko(op: Op) -> Run:
     """Combine a tile into a view on every device of a group, which here is one."""

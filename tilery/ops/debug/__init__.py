@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tilery.ops.debug.predicates import predicate_suits_value
+from tilery.ops.debug.assume import predicate_holds, predicate_suits_value
 from tilery.ops.debug.printf import parse_format
 from tilery.plugin import (
     BOOL_TILE,
@@ -23,7 +23,7 @@ from tilery.plugin import (
     Operand,
     Result,
     Run,
-    forward,
+    forwarding,
     ir,
     same_type,
 )
@@ -85,7 +85,7 @@ def print_tko(op: Op) -> Run:
 
 @family.op(
     "assert",
-    [Operand("condition", BOOL_TILE), Attribute("message", Kind.STRING)],
+    [Operand("condition", BOOL_TILE, decides="an assertion"), Attribute("message", Kind.STRING)],
     opcode=5,
     syntax="$condition, $message : type($condition)",
     effects=Effects.MAY_FAULT,
@@ -115,7 +115,7 @@ def assert_(op: Op) -> Run:
     return run
 
 
-@family.op(
+family.declare(
     "assume",
     [Operand("value"), Attribute("predicate", Kind.PREDICATE), Result("result")],
     opcode=6,
@@ -123,7 +123,7 @@ def assert_(op: Op) -> Run:
     rules=[same_type("value", "result"), predicate_suits_value],
     effects=Effects.PURE,
     elementwise=True,
+    execute=forwarding,
+    precondition=predicate_holds,
+    summary="Promise the compiler something about a value. Checked mode holds the kernel to it.",
 )
-def assume(op: Op) -> Run:
-    """Promise the compiler something about a value. Checked mode holds the kernel to it."""
-    return forward

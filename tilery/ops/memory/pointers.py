@@ -6,7 +6,7 @@ import numpy as np
 
 from tilery.ops.common import HINTS, INPUT_TOKEN, OPTIONAL_SCOPE, RESULT_TOKEN, ordering, semantics
 from tilery.ops.memory.access_rules import pointer_type, through_pointers
-from tilery.ops.memory.family import family, reads, writes
+from tilery.ops.memory.family import LOADS, STORES, family
 from tilery.plugin import (
     BOOL_TILE,
     INT_TILE,
@@ -20,6 +20,7 @@ from tilery.plugin import (
     Parser,
     Printer,
     Result,
+    Role,
     Run,
     Syntax,
     Value,
@@ -28,13 +29,33 @@ from tilery.plugin import (
     same_type,
 )
 
-MASK = Operand("mask", BOOL_TILE, optional=True)
+Ramp = numerics.Ramp
+
+MASK = Operand("mask", BOOL_TILE, optional=True, role=Role.MASK)
 ORDER = "$memory_ordering_semantics ($memory_scope)?"
 TOKEN_AND_HINTS = "(token=$token)? (optimization_hints=$optimization_hints)?"
 LOAD_SYNTAX = (
     f"{ORDER} $source (, $mask)? (, $paddingValue)? {TOKEN_AND_HINTS} "
     ": type($source) (, type($mask))? (, type($paddingValue))? -> type($result), type($result_token)"
 )
+
+
+def advancing_ramps(op: Op, general: Run) -> Run:
+    shape, size = op.results[0].shape, pointer_type(op.results[0]).pointee.bits // 8
+
+    def run(context: Context, pointers: Array | Ramp, elements: Array | Ramp) -> Array | Ramp:
+        a, b = Ramp.of(pointers, shape), Ramp.of(elements, shape)
+        if any(b.steps) and not (size and b.exact_bounds(signed=True)):
+            b = Ramp.of(b.materialize(), shape)
+        steps = tuple([first + second * size for first, second in zip(a.steps, b.steps)])
+        return Ramp(general(context, a.base, b.base), steps, shape).simplified()
+
+    return run
+
+
+def through_ramps(op: Op, general: Run) -> Run:
+    """`Lanes` takes a ramp of pointers as it is, and memory moves it as a strided box."""
+    return general
 
 
 @family.op(
@@ -44,6 +65,7 @@ LOAD_SYNTAX = (
     syntax="$ptr, $offset : type($ptr), type($offset) -> type($result)",
     rules=[same_type("ptr", "result")],
     elementwise=True,
+    affine=advancing_ramps,
 )
 def offset(op: Op) -> Run:
     """Advance pointers by a signed number of elements."""
@@ -79,9 +101,9 @@ def print_load(printer: Printer, op: Op) -> None:
         ordering("weak", "relaxed", "acquire"),
         OPTIONAL_SCOPE,
         HINTS,
-        Operand("source", POINTER_TILE),
+        Operand("source", POINTER_TILE, role=Role.ADDRESS),
         MASK,
-        Operand("paddingValue", TILE, optional=True),
+        Operand("paddingValue", TILE, optional=True, role=Role.PADDING),
         INPUT_TOKEN,
         Result("result", TILE),
         RESULT_TOKEN,
@@ -89,7 +111,8 @@ def print_load(printer: Printer, op: Op) -> None:
     opcode=61,
     syntax=Syntax(parse_load, print_load),
     rules=[*through_pointers("source", "result"), same_type("paddingValue", "result")],
-    effects=reads,
+    affine=through_ramps,
+    **LOADS,
 )
 def load_ptr_tko(op: Op) -> Run:
     """Gather. Masked elements are the padding value, or undefined without one."""
@@ -109,8 +132,8 @@ def load_ptr_tko(op: Op) -> Run:
         ordering("weak", "relaxed", "release"),
         OPTIONAL_SCOPE,
         HINTS,
-        Operand("destination", POINTER_TILE),
-        Operand("value", TILE),
+        Operand("destination", POINTER_TILE, role=Role.ADDRESS),
+        Operand("value", TILE, role=Role.STORED),
         MASK,
         INPUT_TOKEN,
         RESULT_TOKEN,
@@ -119,7 +142,8 @@ def load_ptr_tko(op: Op) -> Run:
     syntax=f"{ORDER} $destination, $value (, $mask)? {TOKEN_AND_HINTS} "
     ": type($destination), type($value) (, type($mask))? -> type($result_token)",
     rules=through_pointers("destination", "value"),
-    effects=writes,
+    affine=through_ramps,
+    **STORES,
 )
 def store_ptr_tko(op: Op) -> Run:
     """Scatter."""

@@ -8,8 +8,9 @@ import numpy as np
 
 from tilery.ops.common import HINTS, INPUT_TOKEN, OPTIONAL_SCOPE, RESULT_TOKEN, ordering, semantics
 from tilery.ops.memory.access_rules import through_view
-from tilery.ops.memory.family import family, reads, writes
-from tilery.ops.memory.views import Tensor, Tiling
+from tilery.ops.memory.family import LOADS, STORES, family
+from tilery.ops.memory.view_bounds import within_view
+from tilery.ops.memory.views import TensorView, Tiling
 from tilery.plugin import (
     INT_TILE,
     TILE,
@@ -22,11 +23,14 @@ from tilery.plugin import (
     Op,
     Operand,
     Result,
+    Role,
     Run,
     ir,
 )
 
-VIEW, INDEX = Operand("view", TILE_VIEW), Operand("index", INT_TILE, variadic=True)
+VIEW = Operand("view", TILE_VIEW, role=Role.ADDRESS)
+INDEX = Operand("index", INT_TILE, variadic=True, role=Role.ADDRESS)
+STORED_TILE = Operand("tile", TILE, role=Role.STORED)
 REDUCTION = Attribute(
     "reduction",
     Enum("multimem_reduction_kind", ("add", "min", "max", "and", "or", "xor", "umin", "umax")),
@@ -67,7 +71,7 @@ def load(op: Op) -> Run:
     tiling, (order, scope) = Tiling(op), semantics(op)
     padding = padding_of(tiling.type)
 
-    def run(context: Context, view: Tensor, index: tuple[Array, ...], token: None) -> tuple[Array, None]:
+    def run(context: Context, view: TensorView, index: tuple[Array, ...], token: None) -> tuple[Array, None]:
         return context.load(tiling.place(view, index), padding, order, scope), None
 
     return run
@@ -76,7 +80,7 @@ def load(op: Op) -> Run:
 def store(op: Op) -> Run:
     tiling, (order, scope) = Tiling(op), semantics(op)
 
-    def run(context: Context, tile: Array, view: Tensor, index: tuple[Array, ...], token: None) -> None:
+    def run(context: Context, tile: Array, view: TensorView, index: tuple[Array, ...], token: None) -> None:
         context.store(tiling.place(view, index), tile, order, scope)
 
     return run
@@ -104,7 +108,8 @@ family.declare(
     syntax=f"{ORDER} $view[$index] {TOKEN_HINTS_AND_BOUNDS} "
     f": {VIEW_TYPES} -> type($tile), type($result_token)",
     rules=through_view("result"),
-    effects=reads,
+    precondition=within_view,
+    **LOADS,
     execute=load,
     summary="Load a tile. What overhangs is the view's padding value, or undefined without one.",
 )
@@ -115,7 +120,7 @@ family.declare(
         OPTIONAL_SCOPE,
         HINTS,
         inbounds((13, 4)),
-        Operand("tile", TILE),
+        STORED_TILE,
         VIEW,
         INDEX,
         INPUT_TOKEN,
@@ -125,7 +130,8 @@ family.declare(
     syntax=f"{ORDER} $tile, $view[$index] {TOKEN_HINTS_AND_BOUNDS} "
     f": type($tile), {VIEW_TYPES} -> type($result_token)",
     rules=through_view("tile"),
-    effects=writes,
+    precondition=within_view,
+    **STORES,
     execute=store,
     summary="Store a tile, except what overhangs.",
 )
@@ -147,7 +153,8 @@ family.declare(
     syntax=f"{ORDER} $view[$index] {TOKEN_AND_BOUNDS} "
     f": type($view) {MULTIMEM_TYPES} -> type($reduced_values), type($result_token)",
     rules=through_view("result", multimem=True),
-    effects=reads,
+    precondition=within_view,
+    **LOADS,
     execute=load,
     summary="Load a tile reduced over the devices of a group.",
 )
@@ -158,7 +165,7 @@ family.declare(
         OPTIONAL_SCOPE,
         inbounds((13, 5)),
         VIEW,
-        Operand("tile", TILE),
+        STORED_TILE,
         INDEX,
         INPUT_TOKEN,
         RESULT_TOKEN,
@@ -167,7 +174,8 @@ family.declare(
     since=(13, 5),
     syntax=MULTIMEM_WRITE_SYNTAX,
     rules=through_view("tile", multimem=True),
-    effects=writes,
+    precondition=within_view,
+    **STORES,
     execute=multimem_store,
     summary="Store a tile on every device of a group.",
 )

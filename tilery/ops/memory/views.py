@@ -1,4 +1,4 @@
-"""Making views and asking about them. At run time every view is a `Tensor`; its tiling is in its type."""
+"""Making views and asking about them. At run time every view is a `TensorView`; its tiling is in its type."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from tilery.plugin import (
     Result,
     Run,
     axis_range,
-    forward,
+    forwarding,
     indexed_lanes,
     ir,
     numerics,
@@ -37,15 +37,17 @@ from tilery.plugin import (
 
 
 @dataclass(frozen=True, slots=True)
-class Tensor:
+class TensorView:
     """A pointer, and an extent and a stride in elements for each axis: all int64 scalars."""
 
     base: Array
     extents: tuple[Array, ...]
     strides: tuple[Array, ...]
 
-    def map_blocks(self, change: Callable[[Array], Array]) -> Tensor:
-        return Tensor(change(self.base), tuple(map(change, self.extents)), tuple(map(change, self.strides)))
+    def map_blocks(self, change: Callable[[Array], Array]) -> TensorView:
+        return TensorView(
+            change(self.base), tuple(map(change, self.extents)), tuple(map(change, self.strides))
+        )
 
 
 class Tiling:
@@ -61,7 +63,7 @@ class Tiling:
             else self.type.traversal_strides or self.type.tile_shape
         )
 
-    def place(self, tensor: Tensor, indices: Sequence[Array]) -> Place:
+    def place(self, tensor: TensorView, indices: Sequence[Array]) -> Place:
         view = self.type
         element, shape = view.tensor.element, view.tile_shape
         extents = tuple([tensor.extents[axis] for axis in view.dim_map])
@@ -114,7 +116,7 @@ def make_tensor_view(op: Op) -> Run:
             [index_of(next(given)) if size is None else np.array([size], np.int64) for size in static]
         )
 
-    return lambda context, base, shape, strides: Tensor(
+    return lambda context, base, shape, strides: TensorView(
         base, sizes(view.shape, shape), sizes(view.strides, strides)
     )
 
@@ -133,7 +135,7 @@ def tile_view_maker(kind: str, opcode: int, since: tuple[int, int], summary: str
         since=since,
         syntax="$tensor_view : type($result)",
         rules=[cuts_operand],
-        execute=lambda op: forward,
+        execute=forwarding,
         summary=summary,
     )
 
@@ -181,7 +183,7 @@ def get_index_space_shape(op: Op) -> Run:
     """How many tiles a view has along each axis."""
     tiling = Tiling(op, "src")
 
-    def run(context: Context, tensor: Tensor) -> tuple[Array, ...]:
+    def run(context: Context, tensor: TensorView) -> tuple[Array, ...]:
         return as_results(
             op, [-(-tensor.extents[axis] // step) for axis, step in zip(tiling.type.dim_map, tiling.steps)]
         )

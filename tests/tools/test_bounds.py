@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from support.checking import floats, ints, reported, run_text, zeros
+from support.kernels import ct, run
+
+pytestmark = pytest.mark.usefixtures("whoever_declares_the_ops")
+KIND = "out-of-bounds"
+
+
+@ct.kernel
+def copy_tile(x, out, source, target, promise: ct.Constant[bool]):
+    tile = ct.load(x, (0, source), (2, 4), padding_mode=ct.PaddingMode.ZERO, check_bounds=not promise)
+    ct.store(out, (0, target), tile)
+
+
+@pytest.mark.parametrize("source, target, name", [(2, 0, "x"), (-1, 0, "x"), (0, 3, "out")])
+def test_a_tile_wholly_outside(source, target, name):
+    run(copy_tile, 1, floats(2, 5), floats(2, 9), 1, 2, False)
+    fault = reported(KIND, run, copy_tile, 1, floats(2, 5), floats(2, 9), source, target, False)
+    assert f"along axis 1 lies wholly outside argument '{name}'" in fault.message
+
+
+def test_a_false_promise_of_bounds():
+    run(copy_tile, 1, floats(2, 8), floats(2, 8), 1, 0, True)
+    assert "promised" in reported(KIND, run, copy_tile, 1, floats(2, 7), floats(2, 8), 1, 0, True).message
+
+
+@ct.kernel
+def transposed(x, out):
+    ct.store(out, (ct.bid(0), 0), ct.load(x, (ct.bid(0), 0), (4, 2), order="F"))
+
+
+def test_tile_axes_follow_the_order_of_the_view():
+    run(transposed, 2, floats(2, 8), floats(12, 2))
+    assert reported(KIND, run, transposed, 3, floats(2, 8), floats(12, 2)).block == (2, 0, 0)
+
+
+@ct.kernel
+def chosen_rows(x, out, row, column):
+    rows = row + ct.arange(2, dtype=ct.int32)
+    tile = ct.load_advanced_indexing(x, (rows, ct.Slice(column, 4)), padding_mode=ct.PaddingMode.ZERO)
+    ct.store(out, (0, 0), tile)
+
+
+@pytest.mark.parametrize("row, column", [(3, 0), (-2, 0), (0, 6)])
+def test_gathered_rows_may_overhang_but_not_all_lie_outside(row, column):
+    run(chosen_rows, 1, floats(3, 6), floats(2, 4), 2, 5)
+    reported(KIND, run, chosen_rows, 1, floats(3, 6), floats(2, 4), row, column)
+
+
+@ct.kernel
+def fill(first, second):
+    ct.scatter(first, ct.arange(8, dtype=ct.int32), 1, check_bounds=False)
+    ct.scatter(second, 0, 2)
+
+
+def test_a_pointer_that_strays_into_its_neighbour():
+    buffer = zeros(16)
+    run(fill, 1, buffer[:8], buffer[8:])
+    run(fill, 1, buffer, buffer[4:])
+    fault = reported(KIND, run, fill, 1, buffer[:6], buffer[6:])
+    assert "argument 'first' strays into argument 'second' at index [0] (at [6] in the tile)" in fault.message
+
+
+@ct.kernel
+def read_row(x, out):
+    ct.store(out, (0,), ct.gather(x, (0, ct.arange(4, dtype=ct.int32)), check_bounds=False))
+
+
+def test_a_pointer_in_the_gaps_of_a_strided_argument():
+    run(read_row, 1, ints(3, 8)[:, :4], zeros(4))
+    run(read_row, 1, np.broadcast_to(ints(4), (3, 4)), zeros(4))
+    assert "offset 3, in a gap" in reported(KIND, run, read_row, 1, ints(3, 8)[:, :3], zeros(4)).message
+
+
+@ct.kernel
+def sum_items(items, out):
+    for i in range(len(items)):
+        ct.scatter(out, i, ct.sum(ct.load(items[i], (0, 0), (2, 2))))
+
+
+def test_interleaved_arrays_of_a_list_are_in_bounds():
+    x = ints(4, 8)
+    run(sum_items, 1, [x[:, :2], x[:2, 2:4], x[:2, 6:]], out := zeros(3))
+    assert out.tolist() == [22, 30, 46]
+
+
+@pytest.mark.parametrize("stored, clean", [("%a", True), ("%b", False)])
+def test_an_alloca_is_undefined_until_it_is_written(stored, clean):
+    body = f"""
+        %a = alloca num_elem = 2, alignment = 4 : tile<ptr<i32>>
+        %one = constant <i32: 1> : tile<i32>
+        %b = offset %a, %one : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>
+        %t = store_ptr_tko weak {stored}, %one : tile<ptr<i32>>, tile<i32> -> token
+        %v, %t1 = load_ptr_tko weak %a token=%t : tile<ptr<i32>> -> tile<i32>, token
+        %o, %u = atomic_rmw_tko relaxed device %p, add, %v : tile<ptr<i32>>, tile<i32> -> tile<i32>, token"""
+    if clean:
+        run_text("%p: tile<ptr<i32>>", body, total := zeros(1), grid=5)
+        assert total[0] == 5
+    else:
+        assert "alloca" in str(
+            reported("undefined-value", run_text, "%p: tile<ptr<i32>>", body, zeros(1), grid=5)
+        )

@@ -1,0 +1,50 @@
+"""What a tool asks of the runtime, and how it is applied to launches."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
+
+
+class Needs(enum.Flag):
+    """Each need turns some speed-up off, so a launch is only as slow as its tools ask."""
+
+    NOTHING = 0
+    ACCESSES = enum.auto()
+    """To see every access to memory. An observer has this need without saying so."""
+    VALUES = enum.auto()
+    """To see every op as it was written, on plain arrays. So has a plugin with a wrapper or shadows."""
+    LINES = enum.auto()
+    """That every op runs where it stands, in every block: none is hoisted."""
+    ORDER = enum.auto()
+    """That chunks of blocks start in the grid's order, on one thread."""
+    WHOLE_OPS = enum.auto()
+    """That blocks which begin a branch or a loop together end it together, even if some wait inside.
+    So has a wrapper that declares no needs. Blocks that wait then run one at a time."""
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    """The tools of one `with` block, and the kernels that have been prepared for them, by module."""
+
+    tools: tuple[object, ...]
+    kernels: WeakKeyDictionary[Any, dict[object, Any]] = field(default_factory=WeakKeyDictionary)
+
+
+current_scope: ContextVar[Scope | None] = ContextVar("tilery.scope", default=None)
+
+
+@contextmanager
+def using(*tools: object) -> Iterator[None]:
+    """Apply tools to the launches that this thread makes in a `with` block, `ct.launch` too."""
+    outer = current_scope.get()
+    token = current_scope.set(Scope((*(outer.tools if outer else ()), *tools)))
+    try:
+        yield
+    finally:
+        current_scope.reset(token)

@@ -1,0 +1,1 @@
+"""Running ops on sets of blocks in lockstep."""

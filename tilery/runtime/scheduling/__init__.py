@@ -1,0 +1,1 @@
+"""Which blocks run together, when, and on which thread."""

@@ -1,0 +1,40 @@
+"""Cutting a grid into chunks of blocks. The cut depends on the kernel and the grid, never on the machine."""
+
+from __future__ import annotations
+
+import math
+
+from tilery.runtime.execution.blocks import Blocks, Grid
+from tilery.runtime.execution.plan import Plan
+
+CHUNK_ELEMENTS = 1 << 19
+"""For the largest value: enough to dwarf the cost of a NumPy call, and few enough to stay in cache."""
+CHUNK_BYTES = 1 << 24
+
+
+class Chunks:
+    def __init__(self, plan: Plan, grid: Grid) -> None:
+        most = max(min(CHUNK_ELEMENTS // plan.largest_tile, CHUNK_BYTES // (plan.block_bytes + 1)), 1)
+        if plan.polls:
+            most = 1
+        width, height, depth = grid
+        x = min(width, most)
+        if not plan.in_order:
+            # In a squarish chunk, more blocks share each tile that depends on only one of their ids.
+            x = min(x, max(1 << ((most.bit_length()) // 2), most // height))
+        y = min(height, most // x)
+        z = min(depth, most // (x * y))
+        self._grid, self._size = grid, (x, y, z)
+        self._counts = [-(-extent // size) for extent, size in zip(grid, self._size)]
+        self.count = math.prod(self._counts)
+        self.first = self._cut(0)
+
+    def __getitem__(self, number: int) -> Blocks:
+        return self._cut(number) if number else self.first
+
+    def _cut(self, number: int) -> Blocks:
+        spans = []
+        for extent, size, count in zip(self._grid, self._size, self._counts):
+            number, index = divmod(number, count)
+            spans.append(range(index * size, min((index + 1) * size, extent)))
+        return Blocks.box(self._grid, *spans)

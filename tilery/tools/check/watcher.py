@@ -1,0 +1,30 @@
+"""The observer of one checked launch."""
+
+from __future__ import annotations
+
+import math
+
+from tilery.plugin import Access, Context, Launch
+from tilery.tools.check.accesses import check_written, mark_found, unwritten_scratch
+from tilery.tools.check.arenas import Arenas
+from tilery.tools.check.bounds import check_bounds
+from tilery.tools.check.races import race_detector
+from tilery.tools.check.survey import survey
+
+
+class Watcher:
+    def __init__(self, launch: Launch) -> None:
+        if (sites := launch.kernel_state.get(survey)) is None:
+            sites = launch.kernel_state[survey] = survey(launch)
+        self._arenas, blocks = Arenas(launch, sites), math.prod(launch.grid)
+        self._races = race_detector(sites, self._arenas, blocks) if blocks > 1 else None
+
+    def access(self, context: Context, access: Access) -> None:
+        check_bounds(context, access, self._arenas)
+        unwritten = unwritten_scratch(context, access, self._arenas)
+        if self._races is not None:
+            self._races.access(context, access)
+        if access.kind != "load":
+            check_written(context, access)
+        if access.found is not None:
+            mark_found(context, access, unwritten)
