@@ -11,7 +11,21 @@ import pluggy
 from tilery.errors import PluginError
 from tilery.ir import Op
 from tilery.plugin import hooks
+from tilery.plugin.family import Family
 from tilery.plugin.spec import OpSpec
+from tilery.plugin.syntax import Parser, Statement
+
+
+class _DeclaredSyntax:
+    """The parse hook of plugins that list ops but do not parse them."""
+
+    def __init__(self, spellings: dict[str, OpSpec]) -> None:
+        self._spellings = spellings
+
+    @hooks.hookimpl(trylast=True)
+    def tilery_parse(self, statement: Statement, parser: Parser) -> Op | None:
+        spec = self._spellings.get(statement.mnemonic)
+        return None if spec is None else parser.parse(spec, statement)
 
 
 class Registry:
@@ -40,6 +54,9 @@ class Registry:
         for lister in manager.hook.tilery_ops.get_hookimpls():
             for spec in _listed_ops(lister):
                 self._add(spec, lister.plugin_name, getattr(lister.plugin, "name", lister.plugin_name))
+        listers = {name for name, plugin in self._plugins if type(plugin) is not Family}
+        listed = {name: spec for name, spec in self.spellings.items() if self.plugin_of[spec.name] in listers}
+        manager.register(_DeclaredSyntax(listed))
 
     def extended(self, plugins: Iterable[object], numbered: bool = False) -> Registry:
         """A registry that has these plugins too. If they are `numbered`, several may have one name."""
