@@ -48,6 +48,15 @@ def test_file_line_column_and_caret(tmp_path):
         ('assert %c, ^"open : tile<i1>', "to end this string"),
         (r'assert %c, ^"\q" : tile<i1>', "unknown escape"),
         ("%y = negf %x ^\u201c: tile<f32>", r"unexpected character '\u201c'"),
+        ("%y = addf %x,^, %x : tile<f32>", "unexpected ','"),
+        ("%y = negf %x : tile<^4>", "expected a type, found '4'"),
+        ("%y = negf %x : tensor_view<4xf32^>", "expected ',' and 'strides'"),
+        ("%y = negf %x {a = 1, ^a = 2} : tile<f32>", "'a' is given twice"),
+        ("%y = addf %x, %x {^rounding_mode} : tile<f32>", "expected a value for the attribute"),
+        ("%y = addf %x, %x {rounding_mode = ^9 : i32} : tile<f32>", "expected a rounding (one of"),
+        ("%y = permute %x [0, ^1.5] : tile<f32> -> tile<f32>", "expected an integer, found '1.5'"),
+        ("%y = assume bounded<0^>, %n : tile<i32>", "expected ',', found '>'"),
+        ("%y = extract %x^[%n : tile<f32> -> tile<f32> %z = iota", "expected ']' to close this '['"),
         ("^# a remark", "a comment starts with //"),
         ("return loc(^#nowhere)", "alias #nowhere is not defined"),
     ],
@@ -74,6 +83,33 @@ def test_an_unknown_mnemonic_is_unsupported(statement):
     assert error.location.line == 2
 
 
+@pytest.mark.parametrize(
+    ("marked", "advice"),
+    [
+        ("%y = constant <f32: ^-inf> : tile<4xf32>", "as f32 that is 0xFF800000"),
+        ("%y = constant <f32: ^-Infinity> : tile<4xf32>", "as f32 that is 0xFF800000"),
+        ("%y = constant <f16: [1.0, ^+INF]> : tile<2xf16>", "as f16 that is 0x7C00"),
+        ("%y = constant <tf32: ^inf> : tile<tf32>", "as tf32 that is 0x3FC00"),
+        ("%y = constant dense<^NaN> : tile<bf16>", "as bf16 that is 0x7FC0"),
+        ("%y = constant <f32: ^-nan> : tile<f32>", "as f32 that is 0xFFC00000"),
+        ("%y = constant <f8E4M3FN: ^inf> : tile<f8E4M3FN>", "f8E4M3FN has no infinity"),
+        ("%y = constant <f4E2M1FN: ^nan> : tile<2xf4E2M1FN>", "f4E2M1FN has no NaN"),
+        ("%y = constant <i32: ^-inf> : tile<i32>", "expected an integer, found '-inf'"),
+        ("%y = reduce %x dim=0 identities=[^-inf : f32] : tile<f32>", "as f32 that is 0xFF800000"),
+        ("%y = reduce %x dim=0 identities=[^inf : f16] : tile<f32>", "as f16 that is 0x7C00"),
+        ("return {note = ^Infinity}", "as f64 that is 0x7FF0000000000000"),
+        (
+            "%y = iota : partition_view<tile=(2), ^padding_value = -inf, tensor_view<2xf32, strides=[1]>>",
+            "pos_inf, neg_inf), found '-inf'",
+        ),
+    ],
+)
+def test_a_word_for_an_infinity_or_a_nan(marked, advice):
+    error = refusal(kernel(marked.replace("^", "")))
+    assert error.message.endswith(advice)
+    assert error.location.column == marked.index("^") + 1
+
+
 def nested_ifs(depth, innermost=""):
     return kernel("if %c {" * (depth - 1) + innermost + "}" * (depth - 1))
 
@@ -96,6 +132,8 @@ def test_nesting_up_to_the_limit():
         ("{" * 5000, "nesting"),
         (kernel("return {x = #a40}") + DOUBLING_ALIASES, "expansion"),
         (kernel(f"%y = iota : tile<{'1x' * 100_000}i8>"), "rank"),
+        (kernel(f"return {{x = {'[' * 60}#a{']' * 60}}}") + f"#a = {'[' * 60}{']' * 60}", "nesting"),
+        (kernel("%y = iota : !a") + "!a = !b\n!b = !a", "nesting"),
         (kernel("return loc(#a)") + "#a = loc(#a)", "nesting"),
         (kernel(f"%y = iota : tile<{1 << 40}xi64>"), "tile size"),
         (kernel(f"%y = constant <i8: 0> : tile<{'1x' * (MAX_RANK + 1)}i8>"), "rank"),

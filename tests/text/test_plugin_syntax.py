@@ -6,7 +6,7 @@ from support.snippets import first_op, kernel, refusal
 
 import tilery
 from tilery import ir
-from tilery.plugin import TILE, Attribute, Family, Kind, Operand, Result, Syntax, flag, hookimpl
+from tilery.plugin import TILE, Attribute, Enum, Family, Kind, Operand, OpSpec, Result, Syntax, flag, hookimpl
 from tilery.program import default_registry
 
 ROOT = Path(__file__).parents[2]
@@ -75,3 +75,59 @@ def test_the_testing_ops():
     assert str(tilery.load(source, plugins=plugins)) == source
     wrong = source.replace("-> (tile<2xf32>, token)", "-> token")
     assert "expects (token), not (tile<2xf32>, token)" in refusal(wrong, plugins=plugins).message
+
+
+def test_the_parse_hook_is_the_only_way_to_an_op(monkeypatch):
+    plugins = family_with("$a : type($result)")
+    text = kernel("%y = my.op %x : tile<f32>")
+    assert tilery.load(text, plugins=plugins).entries == ["k"]
+    monkeypatch.setattr(Family, "tilery_parse", hookimpl(lambda self, statement, parser: None))
+    assert "unsupported op 'entry'" in refusal(text, tilery.Unsupported, plugins=plugins).message
+
+
+def test_a_plugin_that_only_lists_its_ops_gets_their_declared_syntax():
+    class Listing:
+        @hookimpl
+        def tilery_ops(self):
+            return [OpSpec("my.op", FIELDS, syntax="$a * $steps : type($result)", aliases=["my.old"])]
+
+    assert first_op("%y = my.old %x * 4 : tile<f32>", plugins=[Listing()]).attributes["steps"] == 4
+
+
+OWN_FIELDS = [
+    Operand("a", TILE),
+    Operand("rest", TILE, variadic=True),
+    Attribute("n", Kind.INT, 1),
+    Attribute("s", Kind.STRING, ""),
+    Attribute("t", Kind.TYPE, ir.I8),
+    Attribute("e", Enum("layout", ("rows", "dense", "tile", "nan")), "rows"),
+    Result("result", TILE),
+]
+
+
+@pytest.mark.parametrize(
+    ("syntax", "written"),
+    [
+        ("$a tile = $n token loc in at strides", "%x tile = 4 token loc in at strides"),
+        ("tile<$n> ptr<$a>", "tile<4> ptr<%x>"),
+        ("$a tile<$n, $e> ptr<$t>", "%x tile<4, dense> ptr<f16>"),
+        ("$a tile<$e>", "%x tile<tile>"),
+        ("$a tile<$t>", "%x tile<f16>"),
+        ("$a array<$n> dense<$e> bounded<$t>", "%x array<4> dense<nan> bounded<tile<2xf32>>"),
+        ("loc'('$a')'", "loc(%x)"),
+        ("$a loc'('$s')'", '%x loc("here")'),
+        ("$a <$t : $n>", "%x <i32 : 4>"),
+        ("{$a}", "{%x}"),
+        ("{from = $a, by = $n}", "{from = %x, by = 4}"),
+        ("$a {by = $n, as = $t}", "%x {by = 4, as = tile<2xf32>}"),
+        ("$s'('$a')' : '('type($a)')' -> $t", '"callee"(%x) : (tile<f32>) -> f16'),
+        ("$a as $t", "%x as (f32, tile<2xf32>) -> (token)"),
+        ("$a[$n, $rest] :: $e", "%x[4,] :: dense"),
+        ("$a, $rest, $e", "%x, dense"),
+    ],
+)
+def test_own_syntax_may_look_like_fixed_syntax(syntax, written):
+    family = Family("mine")
+    family.declare("my.op", OWN_FIELDS, syntax=syntax + " : type($result)")
+    line = f"%y = my.op {written} : tile<f32>"
+    assert str(tilery.load(kernel(line), plugins=[family])).split("\n")[1].strip() == line

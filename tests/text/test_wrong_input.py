@@ -33,7 +33,12 @@ def test_a_path_that_no_file_can_have():
 
 @pytest.mark.parametrize(
     ("contents", "message"),
-    [(b"", "the file is empty"), (b"\x93NUMPY\1\0v\0", "binary data"), (b"ML\xefR\x0d\0\0", "binary data")],
+    [
+        (b"", "the file is empty"),
+        (b"\x93NUMPY\1\0v\0", "binary data"),
+        (b"ML\xefR\x0d\0\0", "binary data"),
+        (b"\0asm\1\0\0\0", "binary data"),
+    ],
 )
 def test_a_file_of_neither_format(contents, message, tmp_path):
     (tmp_path / "k").write_bytes(contents)

@@ -1,120 +1,119 @@
-"""Reading the items of a statement from left to right, into and out of brackets."""
+"""Reading the items of a statement from left to right."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+
+import lark
 
 from tilery.errors import InvalidProgram
 from tilery.text.source import Source
-from tilery.text.tree import CLOSERS, CLOSING, Block, Group, Item, Leaf, end_of
+from tilery.text.tree import (
+    DEPTH_CHANGE,
+    WRITTEN_TYPES,
+    Item,
+    Token,
+    Tree,
+    first_token,
+    read_tree,
+    span,
+)
 
-T = TypeVar("T")
-
-_INTEGER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|[0-9]+)")
-_LONGEST_INTEGER = 64
+_ITEM_RULES = WRITTEN_TYPES | {"constant", "dictionary", "location", "region", "generic"}
+_OPENS_PHRASE = re.compile(r'[\w(\[<{"@#!]|-\d')
+_GOES_ON = re.compile(r"loc\(|(?:tile|ptr|dense|array|div_by|bounded|same_elements|[#!].*\..*)<")
+_END = lark.Token("END", "")
 
 
 class Cursor:
-    """`next` is the item to be read; after the last comes one of type END."""
+    """`next` is the item to be read, and `token` is its first token. After the last comes one of type END."""
 
-    def __init__(self, source: Source, items: Sequence[Item], start: int) -> None:
+    def __init__(self, source: Source, items: Sequence[Item], last: Item) -> None:
         self.source = source
-        self._items: Sequence[Item] = [*items, Leaf("END", "", end_of(items[-1]) if items else start)]
-        self._index = 0
-        self._outer: list[tuple[Sequence[Item], int]] = []
-        self._declined: list[str] = []
-        self.next = self.last = self._items[0]
+        self._rest = [_END, _END, *reversed(items)]
+        self.next = last
+        self.skip()
 
-    def after_next(self) -> Item:
-        return self._items[min(self._index + 1, len(self._items) - 1)]
+    def after_next(self) -> Token:
+        return first_token(self.next.children[1] if self.next is not self.token else self._rest[-1])
 
     def skip(self) -> Item:
-        """Pass the next item, with all that it holds. It must be neither END nor a closing bracket."""
-        self.last = item = self.next
-        self._index += 1
-        self.next = self._items[self._index]
-        if self._declined:
-            self._declined = []
-        return item
+        """Pass the next item, with all that it holds."""
+        self.last = self.next
+        self.next = item = self._rest.pop()
+        self.token: Token = first_token(item) if type(item) is lark.Tree else item
+        self._declined: tuple[str, ...] = ()
+        return self.last
 
-    def take(self, kind: str, description: str) -> Item:
-        if self.next.type != kind:
-            raise self.expected(description)
+    def skip_token(self) -> Token:
+        """Pass one token. What looks like fixed syntax may be an op's own, so a tree falls into its items."""
+        if self.next is not self.token:
+            self.next, *inner = _items_in(self.next)
+            self._rest += reversed(inner)
         return self.skip()
 
+    def at(self, rule: str) -> bool:
+        return self.next is not self.token and self.next.data == rule
+
+    def take(self, terminal: str, description: str) -> Token:
+        if self.token.type != terminal:
+            raise self.expected(description)
+        return self.skip_token()
+
     def accept(self, literal: str) -> bool:
-        item = self.next
-        if item.text != literal:
+        if literal == "tile" and self.token.type == "PLAIN_TILE":
+            self.next = read_tree(self.source, "type", *span(self.token))
+        elif self.token.value != literal:
             return False
-        if literal in CLOSING:
-            self._items, self._index = self._outer.pop()
-        elif not isinstance(item, Leaf):
-            self._outer.append((self._items, self._index))
-            self._items, self._index = _contents(item), -1
-        self.skip()
+        self.skip_token()
         return True
 
-    def expect(self, *literals: str) -> None:
-        for literal in literals:
-            if not self.accept(literal):
-                raise self.expected(f"'{literal}'")
+    def expect(self, literal: str) -> None:
+        if not self.accept(literal):
+            raise self.expected(f"'{literal}'")
+
+    def phrase(self, description: str, typed: bool = False) -> Item:
+        """Pass a type, an attribute, a location or parameters, as an item that spans its text.
+
+        A `typed` phrase goes on over a colon or an arrow, and a type.
+        """
+        first = self.token
+        if first.type == "PLAIN_TILE" or (first is not self.next and first.type != "GENERIC_NAME"):
+            return self.skip()
+        if not _OPENS_PHRASE.match(first):
+            raise self.expected(description)
+        self._skip_brackets()
+        if _GOES_ON.fullmatch(first.value + self.token.value):
+            self._skip_brackets()
+        # In an op's own syntax a colon starts the signature, and no type there is a bare integer type.
+        typed = typed or (first.type == "NUMBER" and self.after_next().value in ("i32", "i64"))
+        if typed and self.accept("->" if first.value == "(" else ":"):
+            self.phrase("a type")
+        return lark.Tree("phrase", [first, self.last])
+
+    def _skip_brackets(self) -> None:
+        """Pass one token, and if it is a bracket all up to its partner."""
+        depth = DEPTH_CHANGE.get(self.skip_token().value, 0)
+        while depth:
+            item = self.skip()
+            depth += 0 if type(item) is lark.Tree else DEPTH_CHANGE.get(item.value, 0)
 
     def decline(self, description: str) -> None:
         """Note something optional that is not here, for the error if nothing else fits either."""
-        self._declined.append(description)
-
-    def listed(self, opener: str, read: Callable[[], T]) -> list[T]:
-        """What `read` reads, any number of times, between brackets and with commas between."""
-        self.expect(opener)
-        closer = CLOSERS[opener]
-        found: list[T] = []
-        while not self.accept(closer):
-            if found and not self.accept(","):
-                raise self.expected(f"',' or '{closer}'")
-            found.append(read())
-        return found
-
-    def integer(self, description: str = "an integer") -> int:
-        if not _INTEGER.fullmatch(self.next.text):
-            raise self.expected(description)
-        return self.to_integer(self.skip().text, self.last)
-
-    def to_integer(self, digits: str, item: Item) -> int:
-        if len(digits) <= _LONGEST_INTEGER:
-            value = int(digits, 16 if "x" in digits else 10)
-            if -(1 << 63) <= value < 1 << 64:
-                return value
-        raise self.error("this integer is out of range for 64 bits", item)
-
-    def choice(self, description: str, cases: Sequence[str]) -> str:
-        """One of `cases`, bare or in quotes."""
-        case = self.next.text.strip('"')
-        if case not in cases:
-            raise self.expected(describe_choice(description, cases))
-        self.skip()
-        return case
+        self._declined += (description,)
 
     def error(self, message: str, item: Item | None = None) -> InvalidProgram:
-        return self.source.error(message, (item or self.last).start)
+        return self.source.error(message, first_token(self.last if item is None else item).start_pos)
 
     def expected(self, description: str) -> InvalidProgram:
-        item, offset = self.next, self.next.start
-        found = "the end of the statement" if item.type == "END" else f"'{item.text[:40]}'"
-        # Something missing at the end of a line is reported there, not at the next statement.
-        if item.type == "WORD" and "\n" in self.source.text[end_of(self.last) : offset]:
-            offset = end_of(self.last)
         wanted = ", ".join(self._declined) + " or " * bool(self._declined) + description
-        return self.source.error(f"expected {wanted}, found {found}", offset)
+        return self.source.expected(wanted, self.token.value, self.token.start_pos, span(self.last)[1])
 
 
-def describe_choice(description: str, cases: Sequence[str]) -> str:
-    return f"{description} (one of {', '.join(cases)})"
-
-
-def _contents(item: Group | Block) -> Sequence[Item]:
-    if isinstance(item, Group):
-        return item.items
-    runs = item.statements
-    return [*(part for run in runs for part in (run.results, *run.items) if part), item.closer]
+def _items_in(tree: Tree) -> Iterator[Item]:
+    for child in tree.children:
+        if type(child) is lark.Tree and child.data not in _ITEM_RULES:
+            yield from _items_in(child)
+        else:
+            yield child

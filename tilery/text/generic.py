@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from tilery import ir
-from tilery.text.types import UnknownType
+from tilery.text.tree import Tree, subtrees
 
 if TYPE_CHECKING:
     from tilery.text.statement import StatementParser
@@ -15,17 +14,16 @@ if TYPE_CHECKING:
 SEGMENT_SIZES = "operandSegmentSizes"
 
 
-def read_generic(parser: StatementParser) -> None:
-    cursor, op = parser.cursor, parser.op
-    operands = cursor.listed("(", parser.operand)
-    if cursor.accept("<"):
-        parser.read_dictionary()
-        cursor.expect(">")
-    op.regions = tuple(cursor.listed("(", parser.region)) if cursor.next.text == "(" else ()
-    if cursor.next.text == "{":
-        parser.read_dictionary()
-    cursor.expect(":")
-    signature = parser.scope.types.function(cursor)
+def read_generic(parser: StatementParser, generic: Tree) -> None:
+    op, (uses, *parts, function_type) = parser.op, subtrees(generic)
+    operands = [parser.use(token) for token in uses.children if token.type == "VALUE"]
+    op.regions = ()
+    for part in parts:
+        if part.data == "regions":
+            op.regions = tuple(map(parser.add_region, subtrees(part)))
+        else:
+            parser.read_dictionary(part)
+    signature = parser.reader.read(function_type, "type")
     if len(signature.inputs) != len(operands):
         raise parser.error(f"expected a type for each of the {len(operands)} operands")
     for value, spelled in zip(operands, signature.inputs):
@@ -35,16 +33,6 @@ def read_generic(parser: StatementParser) -> None:
     for field, size in zip(parser.spec.operands, _segment_sizes(parser, len(operands))):
         values = tuple(islice(remaining, size))
         op.operands[field.name] = values if field.variadic else values[0] if values else None
-
-
-def check_signature(parser: StatementParser) -> None:
-    """For an op that nobody declares: a malformed Tile IR type is an error whatever plugin is missing."""
-    cursor = parser.cursor
-    while cursor.next.text in ("(", "<", "{"):
-        cursor.skip()
-    if cursor.accept(":"):
-        with suppress(UnknownType):
-            parser.type()
 
 
 def _segment_sizes(parser: StatementParser, count: int) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""`OpSpec.syntax` strings, compiled to the steps that both the parser and the printer follow."""
+"""`OpSpec.syntax` strings, compiled to the terms that both the parser and the printer follow."""
 
 from __future__ import annotations
 
@@ -46,27 +46,27 @@ class Types:
 
 
 @dataclass(frozen=True, slots=True)
-class Body:
+class RegionField:
     region: int
     with_parameters: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Maybe:
-    steps: Steps
-    anchor: Step
-    """The first step that is not a literal."""
+    terms: Pattern
+    anchor: Term
+    """The first term that is not a literal."""
 
 
-Step: TypeAlias = Literal | Operand | Attribute | Flags | Types | Body | Maybe
-Steps: TypeAlias = tuple[tuple[bool, Step], ...]
-"""Each step, after whether a space is printed before it."""
+Term: TypeAlias = Literal | Operand | Attribute | Flags | Types | RegionField | Maybe
+Pattern: TypeAlias = tuple[tuple[bool, Term], ...]
+"""Each term, after whether a space is printed before it."""
 
 
 @lru_cache(maxsize=4096)
-def compile_syntax(spec: OpSpec, syntax: str) -> Steps:
+def compile_syntax(spec: OpSpec, syntax: str) -> Pattern:
     try:
-        return _steps(spec, _PIECE.finditer(" " + syntax), nested=False)
+        return _pattern(spec, _PIECE.finditer(" " + syntax), nested=False)
     except ValueError as error:
         raise PluginError(f"the syntax of the op '{spec.name}' {error}: {syntax!r}") from None
 
@@ -78,31 +78,31 @@ def values_of(spec: OpSpec, op: ir.Op, field: Operand | Result) -> tuple[ir.Valu
     return given if isinstance(given, tuple) else () if given is None else (given,)
 
 
-def _steps(spec: OpSpec, pieces: Iterator[re.Match[str]], nested: bool) -> Steps:
-    steps: list[tuple[bool, Step]] = []
+def _pattern(spec: OpSpec, pieces: Iterator[re.Match[str]], nested: bool) -> Pattern:
+    terms: list[tuple[bool, Term]] = []
     for piece in pieces:
         if piece["bracket"] == ")?" and nested:
-            return tuple(steps)
-        step = _step(spec, piece, pieces)
-        if isinstance(step, Flags) and steps and isinstance(previous := steps[-1][1], Flags):
-            steps[-1] = steps[-1][0], Flags(previous.names + step.names)
+            return tuple(terms)
+        term = _term(spec, piece, pieces)
+        if isinstance(term, Flags) and terms and isinstance(previous := terms[-1][1], Flags):
+            terms[-1] = terms[-1][0], Flags(previous.names + term.names)
         else:
-            steps.append((bool(piece["space"]), step))
+            terms.append((bool(piece["space"]), term))
     if nested:
         raise ValueError("has a '(' without a ')?'")
-    return tuple(steps)
+    return tuple(terms)
 
 
-def _step(spec: OpSpec, piece: re.Match[str], pieces: Iterator[re.Match[str]]) -> Step:
+def _term(spec: OpSpec, piece: re.Match[str], pieces: Iterator[re.Match[str]]) -> Term:
     if piece["bracket"] == "(":
-        return _optional(_steps(spec, pieces, nested=True))
+        return _optional(_pattern(spec, pieces, nested=True))
     if piece["bracket"] or piece["literal"] == ")":
         raise ValueError("has a parenthesis that is neither quoted nor part of '(...)?'")
     if text := piece["quoted"] or piece["literal"]:
         return Literal(text)
     names = [piece["field"]] if piece["field"] else piece["names"].replace("$", " ").split()
     if piece["directive"] in (None, "parameters") and len(names) == 1 and names[0] in spec.regions:
-        return Body(list(spec.regions).index(names[0]), with_parameters=bool(piece["directive"]))
+        return RegionField(list(spec.regions).index(names[0]), with_parameters=bool(piece["directive"]))
     if piece["field"]:
         spelled: list[Operand | Attribute] = [*spec.operands, *spec.attributes]
         field = _find(names[0], spelled, "an operand, attribute or region")
@@ -114,11 +114,11 @@ def _step(spec: OpSpec, piece: re.Match[str], pieces: Iterator[re.Match[str]]) -
     return Types(fields, shared=piece["directive"] == "shared_type")
 
 
-def _optional(steps: Steps) -> Maybe:
-    anchor = next((step for _, step in steps if not isinstance(step, Literal)), None)
+def _optional(terms: Pattern) -> Maybe:
+    anchor = next((term for _, term in terms if not isinstance(term, Literal)), None)
     if anchor is None or isinstance(anchor, Maybe):
         raise ValueError("has a '(...)?' that does not start with a field of its own")
-    return Maybe(steps, anchor)
+    return Maybe(terms, anchor)
 
 
 def _find(name: str, fields: list[F], wanted: str) -> F:

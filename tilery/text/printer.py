@@ -13,9 +13,8 @@ from tilery.plugin.fields import Attribute, Operand
 from tilery.plugin.registry import Registry
 from tilery.plugin.spec import Exit, OpSpec
 from tilery.text import literals, patterns
-from tilery.text.attributes import show_any, show_declared, show_dictionary
 from tilery.text.generic import SEGMENT_SIZES
-from tilery.text.locations import show_location
+from tilery.text.printed_attributes import show_any, show_declared, show_dictionary, show_location
 
 _INDENT = "  "
 _MOST_NAMES_IN_A_LIST = 8
@@ -30,11 +29,11 @@ def render(module: ir.Module, registry: Registry, *, locations: bool = False) ->
         producer = "" if module.producer is None else f" attributes {show_any({'producer': module.producer})}"
         out.append(f"cuda_tile.module @{literals.show_key(module.name)}{producer} {{\n")
     for op in module.ops:
-        _Function(registry, out, locations).print_op(op, _INDENT if wrapped else "")
+        _TopLevelPrinter(registry, out, locations).print_op(op, _INDENT if wrapped else "")
     return "".join(out) + ("}\n" if wrapped else "")
 
 
-class _Function:
+class _TopLevelPrinter:
     """Prints a top-level op. Names are unique within it."""
 
     def __init__(self, registry: Registry, out: list[str], locations: bool) -> None:
@@ -172,49 +171,49 @@ class _OpPrinter:
     def _list(self, values: Iterable[ir.Value]) -> str:
         return ", ".join(self._names[value] for value in values)
 
-    def _follow(self, steps: patterns.Steps, first_space: str) -> None:
-        for index, (spaced, step) in enumerate(steps):
+    def _follow(self, terms: patterns.Pattern, first_space: str) -> None:
+        for index, (spaced, term) in enumerate(terms):
             space = first_space if index == 0 else " " if spaced else ""
-            if isinstance(step, patterns.Maybe):
-                if self._is_present(step.anchor):
-                    self._follow(step.steps, space)
-            elif isinstance(step, patterns.Body):
-                region = self._op.regions[step.region]
-                if step.with_parameters:
+            if isinstance(term, patterns.Maybe):
+                if self._is_present(term.anchor):
+                    self._follow(term.terms, space)
+            elif isinstance(term, patterns.RegionField):
+                region = self._op.regions[term.region]
+                if term.with_parameters:
                     self._parts.append("\n")
                     self.parameters(region.arguments)
                 self.region(region)
-            elif text := self._show(step):
+            elif (text := self._show(term)) and not text == self._parts[-1] == ",":
                 if text in (":", "->") and self._signature_at is None:
                     self._signature_at = len(self._parts)
                 self._parts.append(text if text == "," else space + text)
 
-    def _show(self, step: patterns.Literal | Operand | Attribute | patterns.Flags | patterns.Types) -> str:
+    def _show(self, term: patterns.Literal | Operand | Attribute | patterns.Flags | patterns.Types) -> str:
         spec, op = self._spec, self._op
-        if isinstance(step, patterns.Literal):
-            return step.text
-        if isinstance(step, Operand):
-            return self._list(patterns.values_of(spec, op, step))
-        if isinstance(step, Attribute):
-            self._shown.add(step.name)
-            return show_declared(op.attributes[step.name], step.kind)
-        if isinstance(step, patterns.Flags):
-            self._shown.update(step.names)
-            return " ".join(name for name in step.names if op.attributes[name])
-        types = [value.type for field in step.fields for value in patterns.values_of(spec, op, field)]
-        if step.shared and (len(step.fields) > 1 or all(other == types[0] for other in types)):
+        if isinstance(term, patterns.Literal):
+            return term.text
+        if isinstance(term, Operand):
+            return self._list(patterns.values_of(spec, op, term))
+        if isinstance(term, Attribute):
+            self._shown.add(term.name)
+            return show_declared(op.attributes[term.name], term.kind)
+        if isinstance(term, patterns.Flags):
+            self._shown.update(term.names)
+            return " ".join(name for name in term.names if op.attributes[name])
+        types = [value.type for field in term.fields for value in patterns.values_of(spec, op, field)]
+        if term.shared and (len(term.fields) > 1 or all(other == types[0] for other in types)):
             types = types[:1]
         return ", ".join(map(str, types))
 
-    def _is_present(self, step: patterns.Step) -> bool:
+    def _is_present(self, term: patterns.Term) -> bool:
         spec, op = self._spec, self._op
-        if isinstance(step, Attribute):
-            return op.attributes[step.name] not in (None, step.default)
-        if isinstance(step, patterns.Flags):
-            return any(op.attributes[name] for name in step.names)
-        if isinstance(step, patterns.Body):
-            return bool(op.regions[step.region].ops)
+        if isinstance(term, Attribute):
+            return op.attributes[term.name] not in (None, term.default)
+        if isinstance(term, patterns.Flags):
+            return any(op.attributes[name] for name in term.names)
+        if isinstance(term, patterns.RegionField):
+            return bool(op.regions[term.region].ops)
         fields = (
-            step.fields if isinstance(step, patterns.Types) else (step,) if isinstance(step, Operand) else ()
+            term.fields if isinstance(term, patterns.Types) else (term,) if isinstance(term, Operand) else ()
         )
         return any(patterns.values_of(spec, op, field) for field in fields)

@@ -1,4 +1,4 @@
-"""What the statements of one file share: the names in scope, and the readers of their parts."""
+"""The values that are in scope, by name."""
 
 from __future__ import annotations
 
@@ -6,20 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tilery import ir
-from tilery.text.aliases import Aliases
-from tilery.text.attributes import AttributeReader
-from tilery.text.cursor import Cursor
-from tilery.text.locations import LocationReader
+from tilery.errors import InvalidProgram
+from tilery.text import literals
 from tilery.text.source import Source
-from tilery.text.types import TypeReader
+from tilery.text.tree import Token
 
 
-class Scope:
-    def __init__(self, source: Source, aliases: Aliases) -> None:
-        self.source = source
-        self.types = TypeReader(aliases)
-        self.attributes = AttributeReader(aliases, self.types)
-        self.locations = LocationReader(aliases)
+class ValueScope:
+    def __init__(self, source: Source) -> None:
+        self._source = source
         self._values: dict[str, tuple[ir.Value, ...]] = {}
 
     @contextmanager
@@ -32,15 +27,17 @@ class Scope:
 
     def define(self, name: str, values: tuple[ir.Value, ...], offset: int) -> None:
         if name in self._values:
-            raise self.source.error(f"%{name} is already defined", offset)
+            raise self._source.error(f"%{name} is already defined", offset)
         self._values[name] = values
 
-    def read_value(self, cursor: Cursor) -> ir.Value:
-        name, _, number = cursor.take("VALUE", "a value such as %name").text[1:].partition("#")
+    def find(self, use: Token) -> ir.Value:
+        name, _, number = use.value[1:].partition("#")
         values = self._values.get(name)
         if values is None:
-            raise cursor.error(f"%{name} is not defined here")
-        index = cursor.to_integer(number, cursor.last) if number else 0
-        if index >= len(values):
-            raise cursor.error(f"%{name} has no result #{index}: there are only {len(values)}")
+            raise self._source.error(f"%{name} is not defined here", use.start_pos)
+        if not number:
+            return values[0]
+        with self._source.blaming(use.start_pos):
+            if (index := literals.to_integer(number)) >= len(values):
+                raise InvalidProgram(f"%{name} has no result #{index}: there are only {len(values)}")
         return values[index]

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from tilery.errors import InvalidProgram
 from tilery.ir import Location
 
-# UTF-32 comes first because its little-endian mark starts with that of UTF-16.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 _BINARY_WITHIN = 16
 # Control characters would act on the terminal that shows a diagnostic, and stray bytes cannot be printed.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -43,26 +38,31 @@ class Source:
     def error(self, message: str, offset: int) -> InvalidProgram:
         return InvalidProgram(message, self.location(offset))
 
+    @contextmanager
+    def blaming(self, offset: int) -> Iterator[None]:
+        """Put an error that is raised without a place here."""
+        try:
+            yield
+        except InvalidProgram as error:
+            raise error if error.location else type(error)(error.message, self.location(offset)) from None
+
+    def expected(self, wanted: str, found: str, offset: int, last_end: int) -> InvalidProgram:
+        """Something missing at the end of a line is reported there, not at the next statement."""
+        if not found:
+            return self.error(f"expected {wanted}, found the end of the statement", last_end)
+        if (found[:1].isalpha() or found == "}") and "\n" in self.text[last_end:offset]:
+            offset = last_end
+        return self.error(f"expected {wanted}, found '{found[:40]}'", offset)
+
 
 def _decode(data: bytes, name: str) -> str:
-    encoding = _wide_encoding(data)
-    if encoding is None:
-        if b"\0" in data[:_BINARY_WITHIN]:
-            raise InvalidProgram("this is binary data, but without the magic number of Tile IR bytecode", 0)
-        # Stray bytes do no harm in a comment, and a string keeps them.
-        return data.decode("utf-8", "surrogateescape")
+    # This goes by the byte-order mark. Without one it takes zero bytes for those of wide ASCII characters.
+    encoding = json.detect_encoding(data)
+    start = data[:_BINARY_WITHIN].decode(encoding, "replace")
+    if "\0" in start or (encoding.endswith(("-le", "-be")) and not re.match(r"[\s!-~]{2}", start)):
+        raise InvalidProgram("this is binary data, but without the magic number of Tile IR bytecode", 0)
     try:
-        return data.decode(encoding)
+        # Stray bytes do no harm in a comment, and a string keeps them.
+        return data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "strict")
     except UnicodeDecodeError as error:
         raise InvalidProgram(f"{name} is not valid {encoding.upper()}: {error.reason}", error.start) from None
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, ASCII at the start gives UTF-16 away.
-    zeros = [byte == 0 for byte in data[:4]]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False, True, False] else None

@@ -10,19 +10,19 @@ from tilery.errors import InvalidProgram, PluginError
 from tilery.plugin.fields import TOKEN, Attribute, Enum, Kind, Operand, Result
 from tilery.plugin.spec import OpSpec
 from tilery.plugin.syntax import Statement
-from tilery.text import patterns
-from tilery.text.attributes import describe_enum
-from tilery.text.cursor import Cursor, describe_choice
+from tilery.text import literals, patterns
+from tilery.text.cursor import Cursor
 from tilery.text.generic import SEGMENT_SIZES, read_generic
-from tilery.text.scope import Scope
-from tilery.text.tree import Block, Item
-from tilery.text.types import starts_type
+from tilery.text.reader import Reader, describe
+from tilery.text.scope import ValueScope
+from tilery.text.transformer import TYPE_NAMES
+from tilery.text.tree import Token, Tree, subtrees
 
 _OPENING_OF_KIND = {
     Kind.INT: ("NUMBER",),
-    Kind.STRING: ("STRING",),
+    Kind.STRING: ("STRING", "GENERIC_NAME"),
     Kind.SYMBOL: ("SYMBOL",),
-    Kind.DENSE: ("LESSTHAN",),
+    Kind.DENSE: ("LESSTHAN", "CONSTANT_BRACKET"),
     Kind.HINTS: ("LESSTHAN",),
     **dict.fromkeys((Kind.INTS, Kind.BOOLS, Kind.ARRAY), ("LSQB",)),
 }
@@ -32,14 +32,15 @@ class StatementParser:
     spec: OpSpec
     op: ir.Op
 
-    def __init__(self, scope: Scope, cursor: Cursor, generic: bool) -> None:
-        self.scope = scope
+    def __init__(self, scope: ValueScope, reader: Reader, cursor: Cursor, generic: Tree | None) -> None:
+        self._scope = scope
+        self.reader = reader
         self.cursor = cursor
         self.generic = generic
-        self.bodies: list[tuple[ir.Region, Block]] = []
+        self.unfilled: list[tuple[ir.Region, Tree]] = []
         """Regions are filled in later, so that nesting costs no stack in hooks."""
         self.segment_sizes: tuple[int, ...] | None = None
-        self._uses: dict[ir.Value, Item] = {}
+        self._uses: dict[ir.Value, Token] = {}
         self._result_types: dict[str, list[ir.Type]] = {}
         self._result_count = 0
 
@@ -52,7 +53,7 @@ class StatementParser:
             regions=tuple(ir.Region() for _ in spec.regions),
         )
         if self.generic:
-            read_generic(self)
+            read_generic(self, self.generic)
             return op
         if isinstance(spec.syntax, str):
             self.read(spec.syntax)
@@ -78,111 +79,116 @@ class StatementParser:
                 self.cursor.expect(literal)
 
     def integer(self) -> int:
-        return self.cursor.integer()
+        digits = self.cursor.take("NUMBER", "an integer")
+        with self.cursor.source.blaming(digits.start_pos):
+            return literals.to_integer(digits)
 
     def type(self) -> ir.Type:
-        return self.scope.types.read(self.cursor)
+        return self.reader.read(self.cursor.phrase("a type", typed=self.cursor.token.value == "("), "type")
 
     def types(self) -> list[ir.Type]:
-        return self.scope.types.read_list(self.cursor)
+        types = [self.type()]
+        while self.cursor.accept(","):
+            types.append(self.type())
+        return types
 
     def at_value(self) -> bool:
-        if self.cursor.next.type == "VALUE":
+        if self.cursor.token.type == "VALUE":
             return True
         self.cursor.decline("a value such as %name")
         return False
 
     def operand(self) -> ir.Value:
-        value = self.scope.read_value(self.cursor)
-        self._uses[value] = self.cursor.last
+        return self.use(self.cursor.take("VALUE", "a value such as %name"))
+
+    def use(self, token: Token) -> ir.Value:
+        value = self._scope.find(token)
+        self._uses[value] = token
         return value
 
     def check_type(self, operand: ir.Value, spelled: ir.Type) -> None:
         if operand.type is not spelled and operand.type != spelled:
-            use = self._uses.get(operand, self.cursor.last)
-            raise self.cursor.error(f"{use.text} is a {operand.type}, but is used here as a {spelled}", use)
+            use = self._uses.get(operand)
+            raise self.cursor.error(
+                f"{use or 'this'} is a {operand.type}, but is used here as a {spelled}", use
+            )
 
     def name(self) -> str:
-        name = self.cursor.take("VALUE", "a name such as %name").text[1:]
-        if "#" in name:
-            raise self.error("the name of a new value cannot have a '#'")
-        return name
+        token = self.cursor.take("VALUE", "a name such as %name")
+        with self.cursor.source.blaming(token.start_pos):
+            return literals.to_new_name(token)
 
     def parameters(self) -> list[tuple[ir.Value, dict[str, Any]]]:
-        return self.cursor.listed("(", self._parameter)
+        if self.cursor.token.value != "(":
+            raise self.cursor.expected("'('")
+        return self.reader.parameters(self.cursor.phrase("parameters"))
 
     def region(self, arguments: Sequence[ir.Value] = ()) -> ir.Region:
         self._skip_dictionary()
-        block = self.cursor.next
-        if not isinstance(block, Block):
+        if not self.cursor.at("region"):
             raise self.cursor.expected("'{' and a region")
-        self.cursor.skip()
+        return self.add_region(self.cursor.skip(), arguments)
+
+    def add_region(self, tree: Tree, arguments: Sequence[ir.Value] = ()) -> ir.Region:
         region = ir.Region(tuple(arguments))
-        self.bodies.append((region, block))
+        self.unfilled.append((region, tree))
         return region
 
     def error(self, message: str) -> InvalidProgram:
         return self.cursor.error(message)
 
-    def read_dictionary(self) -> None:
+    def read_dictionary(self, tree: Tree) -> None:
         """Declared attributes go into the op. Others are dropped, as they would be by bytecode."""
         kinds = {attribute.name: attribute.kind for attribute in self.spec.attributes}
-        kinds[SEGMENT_SIZES] = Kind.INTS
-        reader = self.scope.attributes
-        entries = reader.dictionary(
-            self.cursor,
-            lambda key: reader.declared(self.cursor, kinds[key]) if key in kinds else reader.any(self.cursor),
-        )
-        for key in entries.keys() & kinds.keys():
-            if entries[key] is True and kinds[key] not in (Kind.FLAG, Kind.BOOL):
-                raise self.error(f"expected a value for the attribute '{key}'")
+        entries = self.reader.dictionary(tree, kinds | {SEGMENT_SIZES: Kind.INTS})
         self.segment_sizes = entries.get(SEGMENT_SIZES, self.segment_sizes)
-        self.op.attributes.update((key, entries[key]) for key in entries.keys() & self.op.attributes.keys())
+        self.op.attributes.update((key, entries[key]) for key in entries.keys() & kinds.keys())
 
     def _skip_dictionary(self, surely: bool = False) -> None:
         """A dictionary may stand before any punctuation or region, and at the end."""
         cursor = self.cursor
-        if cursor.next.type == "DICTIONARY_BRACE" or cursor.accept("attributes"):
-            self.read_dictionary()
-        elif surely and isinstance(block := cursor.next, Block):
-            runs = block.statements
-            if not runs or (len(runs) == 1 and len(runs[0].items) == 1 and runs[0].items[0].text != "return"):
-                self.read_dictionary()
+        if cursor.token.type == "DICTIONARY_BRACE" or cursor.accept("attributes"):
+            if cursor.token.value != "{":
+                raise cursor.expected("'{'")
+            self.read_dictionary(cursor.skip())
+        elif surely and cursor.at("region"):
+            inside = [item for statement in subtrees(cursor.next) for item in statement.children]
+            if len(inside) <= 1 and "return" not in inside:
+                self.read_dictionary(cursor.skip())
 
-    def _parameter(self) -> tuple[ir.Value, dict[str, Any]]:
-        name = self.name()
-        self.cursor.expect(":")
-        value = ir.Value(self.type(), name)
-        attributes = self.scope.attributes.any(self.cursor) if self.cursor.next.text == "{" else {}
-        self.scope.locations.trailing(self.cursor)
-        return value, attributes
+    def _attribute(self, kind: Kind | Enum) -> Any:
+        if kind is Kind.TYPE:
+            return self.type()
+        return self.reader.declared(self.cursor.phrase(describe(kind), typed=kind is Kind.DENSE), kind)
 
-    def _follow(self, steps: patterns.Steps) -> None:
-        for _, step in steps:
-            if isinstance(step, patterns.Literal):
-                self.expect(step.text)
-            elif isinstance(step, Operand):
-                self.op.operands[step.name] = self._operands() if step.variadic else self.operand()
-            elif isinstance(step, patterns.Types):
-                self._read_types(step)
-            elif isinstance(step, Attribute):
-                self.op.attributes[step.name] = self.scope.attributes.declared(self.cursor, step.kind)
-            elif isinstance(step, patterns.Maybe):
-                if self._comes_next(step):
-                    self._follow(step.steps)
-            elif isinstance(step, patterns.Flags):
-                while self.cursor.next.text in step.names:
-                    self.op.attributes[self.cursor.skip().text] = True
+    def _follow(self, terms: patterns.Pattern) -> None:
+        for _, term in terms:
+            if isinstance(term, patterns.Literal):
+                # An empty list between two commas leaves just one.
+                if term.text != "," or self.cursor.last != ",":
+                    self.expect(term.text)
+            elif isinstance(term, Operand):
+                self.op.operands[term.name] = self._operands() if term.variadic else self.operand()
+            elif isinstance(term, patterns.Types):
+                self._read_types(term)
+            elif isinstance(term, Attribute):
+                self.op.attributes[term.name] = self._attribute(term.kind)
+            elif isinstance(term, patterns.Maybe):
+                if self._comes_next(term):
+                    self._follow(term.terms)
+            elif isinstance(term, patterns.Flags):
+                while self.cursor.token.value in term.names:
+                    self.op.attributes[self.cursor.skip_token().value] = True
             else:
-                arguments = [value for value, _ in self.parameters()] if step.with_parameters else []
+                arguments = [value for value, _ in self.parameters()] if term.with_parameters else []
                 regions = list(self.op.regions)
-                regions[step.region] = self.region(arguments)
+                regions[term.region] = self.region(arguments)
                 self.op.regions = tuple(regions)
 
     def _operands(self) -> tuple[ir.Value, ...]:
         cursor = self.cursor
-        values = [self.operand()] if cursor.next.type == "VALUE" else []
-        while values and cursor.next.text == "," and cursor.after_next().type == "VALUE":
+        values = [self.operand()] if cursor.token.type == "VALUE" else []
+        while values and cursor.token.value == "," and cursor.after_next().type == "VALUE":
             cursor.skip()
             values.append(self.operand())
         return tuple(values)
@@ -193,35 +199,35 @@ class StatementParser:
             if all(isinstance(field, Operand) for field in fields):
                 return any(patterns.values_of(self.spec, self.op, field) for field in fields)
         self._skip_dictionary()
-        first, item = group.steps[0][1], self.cursor.next
+        first, token = group.terms[0][1], self.cursor.token
         if isinstance(first, patterns.Literal):
-            return item.text == first.text
+            return token.value == first.text
         if isinstance(first, Operand):
-            return item.type == "VALUE"
+            return token.type == "VALUE"
         if isinstance(first, patterns.Flags):
-            return item.text in first.names
-        if isinstance(first, patterns.Body):
-            return item.text == ("(" if first.with_parameters else "{")
+            return token.value in first.names
+        if isinstance(first, patterns.RegionField):
+            return token.value == ("(" if first.with_parameters else "{")
         if not isinstance(first, Attribute) or first.kind is Kind.TYPE:
-            return starts_type(self.cursor)
+            return token.value.partition("<")[0] in TYPE_NAMES or token.value[:1] in ("!", "(")
         if not isinstance(first.kind, Enum):
-            return item.type in _OPENING_OF_KIND.get(first.kind, ("WORD",))
-        if item.text.strip('"') in first.kind.cases:
+            return token.type in _OPENING_OF_KIND.get(first.kind, ("WORD",))
+        if token.value.strip('"') in first.kind.cases:
             return True
-        self.cursor.decline(describe_choice(describe_enum(first.kind), first.kind.cases))
+        self.cursor.decline(describe(first.kind))
         return False
 
-    def _read_types(self, step: patterns.Types) -> None:
-        field = step.fields[0]
-        if len(step.fields) == 1 and field.variadic:
+    def _read_types(self, term: patterns.Types) -> None:
+        field = term.fields[0]
+        if len(term.fields) == 1 and field.variadic:
             if isinstance(field, Operand):
-                self._read_operand_types(self.op.variadic(field.name), step.shared)
+                self._read_operand_types(self.op.variadic(field.name), term.shared)
                 return
-            if not step.shared:
+            if not term.shared:
                 self._result_types[field.name] = self.types()
                 return
         spelled = self.type()
-        for field in step.fields:
+        for field in term.fields:
             if isinstance(field, Result):
                 count = self._result_count - len(self.spec.results) + 1 if field.variadic else 1
                 self._result_types[field.name] = [spelled] * count
@@ -232,7 +238,7 @@ class StatementParser:
     def _read_operand_types(self, values: tuple[ir.Value, ...], shared: bool) -> None:
         cursor = self.cursor
         spelled = [self.type()] if values else []
-        more = cursor.next.text == "," and cursor.after_next().text.removeprefix("!cuda_tile.") != "token"
+        more = cursor.token.value == "," and cursor.after_next().value.removeprefix("!cuda_tile.") != "token"
         if shared and not more:
             spelled *= len(values)
         while len(spelled) < len(values):

@@ -2,186 +2,182 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
-from itertools import islice
+import sys
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
-from lark import Lark, Token, UnexpectedToken
-from lark.lexer import Lexer
+import lark
 
 from tilery.errors import InvalidProgram
 from tilery.limits import MAX_NESTING
+from tilery.plugin.fields import Kind
 from tilery.text.source import Source
 
+# Lark's own annotations leave positions optional, and every child either a token or a tree.
+Token: TypeAlias = Any
+Tree: TypeAlias = Any
+Item: TypeAlias = Any
+"""A token or a tree."""
+
+VIEWS = ("tensor_view", "partition_view", "strided_view", "gather_scatter_view")
+WRITTEN_TYPES = frozenset(("tile", "pointer", "scalar_view", *VIEWS))
+"""The rules of the types that have parameters."""
+_TYPES = WRITTEN_TYPES | {"function_type"}
+RULE_OF_KIND = {
+    Kind.FLAG: "boolean",
+    Kind.BOOL: "boolean",
+    Kind.INT: "signed_integer",
+    Kind.STRING: "string",
+    Kind.SYMBOL: "symbol",
+    Kind.TYPE: "type",
+    Kind.INTS: "signed_integers",
+    Kind.BOOLS: "booleans",
+    Kind.DENSE: "constant",
+    Kind.ARRAY: "attributes",
+    Kind.PREDICATE: "predicate",
+    Kind.HINTS: "hints",
+}
 CLOSERS = {"(": ")", "[": "]", "<": ">", "{": "}"}
-CLOSING = frozenset(CLOSERS.values())
-_STARTERS = ("RESULTS", "ALIAS")
+DEPTH_CHANGE = dict.fromkeys(CLOSERS, 1) | dict.fromkeys(CLOSERS.values(), -1)
+TOO_DEEP = f"this exceeds the nesting limit of {MAX_NESTING}"
 # A region in generic form takes two brackets, and the innermost op has brackets of its own.
 _DEEPEST_BRACKETS = 2 * MAX_NESTING + 16
-TOO_DEEP = f"this exceeds the nesting limit of {MAX_NESTING}"
+_ONLY_BRACKETS = re.compile(rf"(?:[(\[<{{]\s*){{{MAX_NESTING}}}")
+_NEXT_LEXEME = re.compile(r'(?:\s|//.*)*+(->|"[^"\n]*"|[-+%@#!^]?[\w$.]+|.?)')
+_ENDS = ("RESULTS", "ALIAS", "$END")
+
+# The first rule or terminal here that could come next says what a syntax error expected.
+_WANTED = {
+    "generic_op": "the name of an op",
+    "hint_table": "a dictionary of hints",
+    "attribute": "the value of an attribute",
+    "architecture": "a name",
+    "rows": "a number or a list of numbers",
+    "type": "a type",
+    "pointer_attribute": "a pointer attribute such as <multicast>",
+    "_strides": "',' and 'strides'",
+    "size": "an integer or '?'",
+    "case": "a name",
+    "integer": "an integer",
+    "predicate": "a predicate (one of div_by, bounded, same_elements)",
+    "symbol": "a symbol such as @name",
+    "place": "a location",
+    "scope": "a debug scope",
+    "VALUE": "a value such as %name",
+    "WORD": "a name",
+    "FIELD": "a name",
+    "STRING": "a string",
+}
 
 
-@dataclass(slots=True)
-class Leaf:
-    type: str
-    """The name of its terminal."""
-    text: str
-    start: int
+def first_token(item: Item) -> Token:
+    while type(item) is lark.Tree:
+        item = item.children[0]
+    return item
 
 
-@dataclass(slots=True)
-class Group:
-    """Brackets and what they hold. `text` is the opening bracket, and `items` end with the closing one."""
-
-    type: str
-    text: str
-    start: int
-    items: list[Item]
+def span(item: Item) -> tuple[int, int]:
+    last = item
+    while type(last) is lark.Tree:
+        last = last.children[-1]
+    return first_token(item).start_pos, last.end_pos
 
 
-@dataclass(slots=True)
-class Block:
-    """Braces around statements."""
-
-    type: str
-    text: str
-    start: int
-    statements: list[Run]
-    closer: Leaf
+def subtrees(tree: Tree) -> list[Tree]:
+    return [child for child in tree.children if type(child) is lark.Tree]
 
 
-Item: TypeAlias = Leaf | Group | Block
+def as_rule(source: Source, item: Item, rule: str) -> Tree:
+    """The same text as a tree of this rule."""
+    if type(item) is lark.Tree and (item.data == rule or (rule == "type" and item.data in _TYPES)):
+        return item
+    return read_tree(source, rule, *span(item))
 
 
-@dataclass(slots=True)
-class Run:
-    """A statement, and those after it that name no results."""
-
-    results: Leaf | None
-    items: list[Item]
-
-
-@dataclass(slots=True)
-class File:
-    statements: list[Run]
-    aliases: list[tuple[Leaf, list[Item]]]
-
-
-def end_of(item: Item) -> int:
-    if isinstance(item, Leaf):
-        return item.start + len(item.text)
-    return (item.items[-1] if isinstance(item, Group) else item.closer).start + 1
-
-
-def first_leaf(source: Source) -> Leaf | None:
-    """What the text starts with. Only enough is read to see whether it starts by nesting too deeply."""
-    leaves = _items(list(islice(_lexer().lex(source), _DEEPEST_BRACKETS + 1)))
-    return leaves[0] if leaves else None
-
-
-def read_tree(source: Source) -> File:
+def read_tree(
+    source: Source,
+    rule: str = "start",
+    start: int = 0,
+    end: int | None = None,
+    check_first: Callable[[Token], None] | None = None,
+) -> Tree:
+    """Parse the text, or a span of it. Brackets are counted on the way, to stop at the nesting limit."""
+    parser: Any = _parser().parse_interactive(source.text[start:end], start=rule)
+    opened: list[Token] = []
+    last_end = start
     try:
-        return _parser().parse(source)  # type: ignore[return-value]
-    except UnexpectedToken as error:
-        # The lexer has matched the brackets, so only a definition can be out of place.
-        token = error.token
-        if token.type == "$END":
-            raise source.error("expected the value of the alias", len(source.text)) from None
-        raise source.error(f"unexpected '{token[:40]}'", token.start_pos or 0) from None
-
-
-class _Lexer(Lexer):
-    """The grammar's terminals as one pattern, which is several times faster than Lark's own lexer.
-
-    It also matches brackets, to name the one that is left open and to stop at the nesting limit.
-    """
-
-    def __init__(self, configuration: Any) -> None:
-        terminals = sorted(configuration.terminals, key=lambda terminal: -terminal.priority)
-        choices = [f"(?P<{terminal.name}>{terminal.pattern.to_regexp()})" for terminal in terminals]
-        self._pattern = re.compile("|".join([*choices, "(?P<STRAY>.)"]))
-
-    def lex(self, source: Source) -> Iterator[Token]:  # type: ignore[override]
-        opened: list[Leaf] = []
-        for match in self._pattern.finditer(source.text):
-            kind, text = match.lastgroup or "", match.group()
-            if kind == "SPACE":
-                continue
-            if text in CLOSERS:
-                opened.append(Leaf(kind, text, match.start()))
+        for token in parser.lexer_thread.lex(parser.parser_state):
+            parser.parser_state.feed_token(token)
+            token.start_pos += start
+            last_end = token.end_pos = token.end_pos + start
+            if check_first:
+                check_first(token)
+                check_first = None
+            if token.value in CLOSERS:
+                opened.append(token)
                 if len(opened) > _DEEPEST_BRACKETS:
-                    raise source.error(TOO_DEEP, match.start())
-            elif text in CLOSING and opened and CLOSERS[opened[-1].text] == text:
+                    raise source.error(TOO_DEEP, token.start_pos)
+            elif token.value in DEPTH_CHANGE:
                 opened.pop()
-            elif (
-                text in CLOSING
-                or kind == "STRAY"
-                or (kind in _STARTERS and opened and opened[-1].type != "LBRACE")
-            ):
-                raise _misplaced(source, Leaf(kind, text, match.start()), opened)
-            yield Token(kind, text, match.start())
-        if opened:
-            bracket = opened[-1].text
-            raise source.error(f"expected '{CLOSERS[bracket]}' to close this '{bracket}'", opened[-1].start)
+        return parser.feed_eof()
+    except lark.UnexpectedInput as error:
+        raise _syntax_error(source, parser, opened, last_end, getattr(error, "token", None)) from None
 
 
-def _misplaced(source: Source, leaf: Leaf, opened: list[Leaf]) -> InvalidProgram:
-    if leaf.text == '"':
-        return source.error("expected '\"' to end this string on its line", leaf.start)
-    if leaf.type == "STRAY" or not opened:
-        hint = "; a comment starts with //" if leaf.text in ("#", "/") else ""
-        return source.error(f"unexpected character {leaf.text!a}{hint}", leaf.start)
-    bracket, found = opened[-1], source.location(leaf.start)
-    return source.error(
-        f"expected '{CLOSERS[bracket.text]}' to close this '{bracket.text}' before the '{leaf.text[:40]}' "
-        f"at line {found.line}, column {found.column}",
-        bracket.start,
+def _syntax_error(source: Source, parser: Any, opened: list[Token], end: int, token: Token) -> InvalidProgram:
+    """`end` is that of the last token that fitted. `token` is None if no terminal matches what follows."""
+    match: Any = _NEXT_LEXEME.match(source.text, end)
+    found, offset = match[1][:40], match.start(1)
+    possible = {name for name in parser.choices() if not name.isupper()} | parser.accepts()
+    if _ONLY_BRACKETS.match(source.text, offset):
+        return source.error(TOO_DEEP, offset)
+    if token is None and found == '"':
+        return source.error("expected '\"' to end this string on its line", offset)
+    if token is None or (not opened and DEPTH_CHANGE.get(found) == -1 and token.type != "$END"):
+        hint = "; a comment starts with //" if found in ("#", "/") else ""
+        return source.error(f"unexpected character {found[0]!a}{hint}", offset)
+    if opened and "generic_op" not in possible and (DEPTH_CHANGE.get(found) == -1 or token.type in _ENDS):
+        bracket, closer, at = opened[-1], CLOSERS[opened[-1].value], source.location(offset)
+        if found != closer:
+            before = f" before the '{found}' at line {at.line}, column {at.column}" if found else ""
+            return source.error(f"expected '{closer}' to close this '{bracket}'{before}", bracket.start_pos)
+    if "OPERATOR" in possible:  # among the items of a statement, where nearly anything may stand
+        return source.error(f"unexpected '{found}'", offset)
+    marks = [terminal.pattern for terminal in _parser().terminals if terminal.name in possible]
+    wanted = " or ".join(sorted(f"'{mark.value}'" for mark in marks if mark.type == "str")) or "nothing more"
+    return source.expected(
+        next((_WANTED[name] for name in _WANTED if name in possible), wanted), found, offset, end
     )
 
 
-def _items(children: list[Any]) -> list[Any]:
-    return [Leaf(c.type, c.value, c.start_pos or 0) if type(c) is Token else c for c in children]
-
-
-class _TreeBuilder:
-    """Lark calls the method that is named after a rule as soon as it has matched the rule."""
-
-    def start(self, children: list[Any]) -> File:
-        statements = [child for child in children if isinstance(child, Run)]
-        return File(statements, [child for child in children if not isinstance(child, Run)])
-
-    def alias(self, children: list[Any]) -> tuple[Leaf, list[Item]]:
-        name, *value = _items(children)
-        return name, value
-
-    def statement(self, children: list[Any]) -> Run:
-        items = _items(children)
-        return Run(items[0], items[1:]) if items[0].type == "RESULTS" else Run(None, items)
-
-    def region(self, children: list[Any]) -> Block:
-        opener, *statements, closer = _items(children)
-        return Block("REGION", opener.text, opener.start, statements, closer)
-
-    def parentheses(self, children: list[Any]) -> Group:
-        opener, *items = _items(children)
-        return Group(opener.type, opener.text, opener.start, items)
-
-    dictionary = brackets = angles = parentheses
-
-
 @cache
-def _lexer() -> _Lexer:
-    return _Lexer(_parser().lexer_conf)
-
-
-@cache
-def _parser() -> Lark:
+def _parser() -> lark.Lark:
     package = Path(__file__).parents[1]
     in_wheel = package / "grammar"
     folder = in_wheel if in_wheel.is_dir() else package.parent / "grammar"
     grammar = (folder / "tile_ir.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer=_Lexer, transformer=_TreeBuilder())
+    rules = sorted(
+        {"start", "attribute", "case", "dictionary", "location", "parameters", *RULE_OF_KIND.values()}
+    )
+    build = partial(
+        lark.Lark, grammar, parser="lalr", start=rules, keep_all_tokens=True, maybe_placeholders=False
+    )
+    # The tables take 0.3 s to compute. Lark would keep them in the shared folder for temporary files,
+    # where anyone could plant a pickle, and another process could read them half written.
+    with suppress(OSError, RuntimeError):
+        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tilery")
+        tables = home / f"grammar-{zlib.crc32(f'{grammar}{lark.__version__}{sys.version}'.encode()):08x}"
+        if not tables.exists():
+            home.mkdir(parents=True, exist_ok=True)
+            with TemporaryDirectory(dir=home) as private:
+                build(cache=os.path.join(private, "tables"))
+                os.replace(os.path.join(private, "tables"), tables)
+        return build(cache=str(tables))
+    return build()
