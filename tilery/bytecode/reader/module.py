@@ -9,9 +9,9 @@ from tilery.bytecode import format
 from tilery.bytecode.expansion import MAX_EXPANSION
 from tilery.bytecode.format import FunctionFlag, Section
 from tilery.bytecode.reader.attributes import Attributes
-from tilery.bytecode.reader.body import BodyReader
 from tilery.bytecode.reader.cursor import Cursor, Strings, signed
 from tilery.bytecode.reader.debug import DebugInfo
+from tilery.bytecode.reader.ops import OpReader
 from tilery.bytecode.reader.types import Types
 from tilery.errors import InvalidProgram, Unsupported
 from tilery.plugin.fields import Version
@@ -78,7 +78,7 @@ class _ModuleReader:
         self._types = Types(sections.get(Section.TYPE), version)
         self._attributes = Attributes(strings, self._types, sections.get(Section.CONSTANT), size)
         self._debug = DebugInfo(sections.get(Section.DEBUG), strings)
-        self._bodies = BodyReader(registry, version, self._types, self._attributes)
+        self._ops = OpReader(registry, version, self._types, self._attributes)
 
     def read(self) -> ir.Module:
         module = ir.Module(version=self._version)
@@ -126,5 +126,5 @@ class _ModuleReader:
         }
         location = next(locations)
         code = cursor.part(cursor.count("bytes of code"), "the function's code")
-        body = self._bodies.read(code, signature.inputs, locations)
+        body = self._ops.read(code, signature.inputs, locations)
         return ir.Op(ir.ENTRY, attributes=attributes, regions=(body,), location=location, position=position)

@@ -8,7 +8,7 @@ from typing import Any
 from tilery import ir
 from tilery.bytecode import elements
 from tilery.bytecode.format import ENUM_CASE_SINCE, HINT_SINCE, AttributeTag
-from tilery.bytecode.writer.buffer import Buffer, Inexpressible, Strings, Table, require
+from tilery.bytecode.writer.encoder import Encoder, Inexpressible, Strings, Table, require
 from tilery.bytecode.writer.types import Types
 from tilery.plugin import Enum, Kind
 from tilery.plugin.fields import FIRST_VERSION, Version
@@ -22,7 +22,7 @@ class Attributes:
         self.constants = Table("Q")
         self._known_constants: dict[ir.Dense, int] = {}
 
-    def declared(self, out: Buffer, kind: Kind | Enum, value: Any, has_result: bool) -> None:
+    def declared(self, out: Encoder, kind: Kind | Enum, value: Any, has_result: bool) -> None:
         """An op's attribute. A constant has the type of the op's first result, if there is one."""
         match kind:
             case Enum():
@@ -48,7 +48,7 @@ class Attributes:
             case Kind.HINTS:
                 self.hints(out, value)
 
-    def hints(self, out: Buffer, hints: Mapping[str, Mapping[str, Any]]) -> None:
+    def hints(self, out: Encoder, hints: Mapping[str, Mapping[str, Any]]) -> None:
         # cuda-tile gives every entry an empty `default`, which says nothing that an old version would lose.
         kept = {key: entries for key, entries in hints.items() if entries or _since(key) <= self._version}
         for architecture, entries in kept.items():
@@ -56,15 +56,15 @@ class Attributes:
                 require(_since(key), self._version, f"the hint key '{key}'")
         self._dictionary(out, kept)
 
-    def dense(self, out: Buffer, dense: ir.Dense, *, typed: bool) -> None:
+    def dense(self, out: Encoder, dense: ir.Dense, *, typed: bool) -> None:
         if dense not in self._known_constants:
             stored = elements.encode(dense)
-            self._known_constants[dense] = self.constants.index(Buffer().varints(len(stored)) + stored)
+            self._known_constants[dense] = self.constants.index(Encoder().varints(len(stored)) + stored)
         if typed:
             out.varints(self._types.of(dense.type))
         out.varints(self._known_constants[dense])
 
-    def tagged(self, out: Buffer, value: Any) -> None:
+    def tagged(self, out: Encoder, value: Any) -> None:
         match value:
             case ir.DivBy():
                 _optional_pair(out.varints(AttributeTag.DIV_BY, value.divisor), value.every, value.along)
@@ -91,7 +91,7 @@ class Attributes:
             case _:
                 raise Inexpressible(f"bytecode has no encoding for the attribute {value!r}")
 
-    def _number(self, out: Buffer, scalar: ir.Scalar) -> None:
+    def _number(self, out: Encoder, scalar: ir.Scalar) -> None:
         number, bits = scalar.type, elements.scalar_bits(scalar)
         out.varints(AttributeTag.FLOAT if number.is_float else AttributeTag.INTEGER, self._types.of(number))
         if not number.is_float:
@@ -101,12 +101,12 @@ class Attributes:
         else:
             out.zigzag(bits)
 
-    def _array(self, out: Buffer, items: Sequence[Any]) -> None:
+    def _array(self, out: Encoder, items: Sequence[Any]) -> None:
         out.varints(len(items))
         for item in items:
             self.tagged(out, item)
 
-    def _dictionary(self, out: Buffer, entries: Mapping[str, Any]) -> None:
+    def _dictionary(self, out: Encoder, entries: Mapping[str, Any]) -> None:
         out.varints(len(entries))
         for key, value in entries.items():
             if not key:
@@ -118,7 +118,7 @@ def _since(hint_key: str) -> Version:
     return HINT_SINCE.get(hint_key, FIRST_VERSION)
 
 
-def _optional_pair(out: Buffer, first: int | None, second: int | None) -> None:
+def _optional_pair(out: Encoder, first: int | None, second: int | None) -> None:
     out.varints((first is not None) | (second is not None) << 1)
     for value in (first, second):
         if value is not None:

@@ -6,7 +6,7 @@ import posixpath
 
 from tilery import ir
 from tilery.bytecode.format import SUBPROGRAM_FLAGS, DebugTag
-from tilery.bytecode.writer.buffer import Buffer, Strings, Table
+from tilery.bytecode.writer.encoder import Encoder, Strings, Table
 from tilery.plugin.fields import Version
 
 _UNKNOWN = 0
@@ -43,10 +43,10 @@ class DebugInfo:
         if self._entry_scope != _UNKNOWN:
             self._indices.append(self._stack(location) if location else _UNKNOWN)
 
-    def section(self) -> Buffer | None:
+    def section(self) -> Encoder | None:
         if not self._table:
             return None
-        out = Buffer()
+        out = Encoder()
         out.integers("I", self._starts, aligned=True)
         out.integers("Q", self._indices, aligned=True)
         return self._table.append_to(out)
@@ -81,4 +81,4 @@ class DebugInfo:
         return self._entry(DebugTag.SUBPROGRAM, file, frame.line, *names, unit, frame.line, *flags)
 
     def _entry(self, tag: DebugTag, *fields: int) -> int:
-        return 1 + self._table.index(Buffer().varints(tag, *fields))
+        return 1 + self._table.index(Encoder().varints(tag, *fields))

@@ -6,9 +6,9 @@ from tilery import ir
 from tilery.bytecode import format
 from tilery.bytecode.format import AttributeTag, FunctionFlag, Section
 from tilery.bytecode.writer.attributes import Attributes
-from tilery.bytecode.writer.body import BodyWriter, refusal
-from tilery.bytecode.writer.buffer import Buffer, Inexpressible, Strings, require
 from tilery.bytecode.writer.debug import DebugInfo
+from tilery.bytecode.writer.encoder import Encoder, Inexpressible, Strings, require
+from tilery.bytecode.writer.ops import OpWriter, refusal
 from tilery.bytecode.writer.types import Types
 from tilery.errors import Unsupported
 from tilery.plugin.fields import Version
@@ -29,12 +29,12 @@ class ModuleWriter:
         self._types = Types(version)
         self._attributes = Attributes(self._strings, self._types, version)
         self._debug = DebugInfo(self._strings, version)
-        self._bodies = BodyWriter(registry, version, self._types, self._attributes, self._debug)
+        self._ops = OpWriter(registry, version, self._types, self._attributes, self._debug)
 
     def write(self, module: ir.Module) -> bytes:
-        functions = Buffer().varints(sum(op.name == ir.ENTRY for op in module.ops))
+        functions = Encoder().varints(sum(op.name == ir.ENTRY for op in module.ops))
         global_count = sum(op.name == ir.GLOBAL for op in module.ops)
-        globals = Buffer().varints(global_count)
+        globals = Encoder().varints(global_count)
         for op in module.ops:
             try:
                 if op.name == ir.ENTRY:
@@ -51,15 +51,15 @@ class ModuleWriter:
                 Section.PRODUCER: self._producer(module.producer),
                 Section.FUNCTION: functions,
                 Section.GLOBAL: globals if global_count else None,
-                Section.CONSTANT: self._attributes.constants.append_to(Buffer()),
+                Section.CONSTANT: self._attributes.constants.append_to(Encoder()),
                 Section.DEBUG: self._debug.section(),
-                Section.TYPE: self._types.append_to(Buffer()),
-                Section.STRING: self._strings.append_to(Buffer()),
+                Section.TYPE: self._types.append_to(Encoder()),
+                Section.STRING: self._strings.append_to(Encoder()),
             }
         )
 
-    def _file(self, sections: dict[Section, Buffer | None]) -> bytes:
-        out = Buffer(format.MAGIC + bytes([*self._version, 0, 0]))
+    def _file(self, sections: dict[Section, Encoder | None]) -> bytes:
+        out = Encoder(format.MAGIC + bytes([*self._version, 0, 0]))
         for section, contents in sections.items():
             if contents is None:
                 continue
@@ -72,16 +72,16 @@ class ModuleWriter:
         out.append(Section.END)
         return bytes(out)
 
-    def _producer(self, producer: str | None) -> Buffer | None:
+    def _producer(self, producer: str | None) -> Encoder | None:
         if not producer:
             return None
         try:
             require(format.PRODUCER_SECTION, self._version, "a module's producer")
-            return Buffer().varints(self._strings.of(producer))
+            return Encoder().varints(self._strings.of(producer))
         except Inexpressible as reason:
             raise Unsupported(str(reason)) from None
 
-    def _global(self, out: Buffer, op: ir.Op) -> None:
+    def _global(self, out: Encoder, op: ir.Op) -> None:
         out.varints(self._strings.of(op.attributes["sym_name"]))
         self._attributes.dense(out, op.attributes["value"], typed=True)
         out.varints(op.attributes["alignment"])
@@ -91,7 +91,7 @@ class ModuleWriter:
         if self._version >= format.GLOBAL_VISIBILITY:
             out.varints(*marks)
 
-    def _function(self, out: Buffer, entry: ir.Op) -> None:
+    def _function(self, out: Encoder, entry: ir.Op) -> None:
         (body,) = entry.regions
         signature = ir.FunctionType(tuple(parameter.type for parameter in body.arguments))
         hints = entry.attributes["optimization_hints"] or {}
@@ -106,5 +106,5 @@ class ModuleWriter:
             self._attributes.hints(out.varints(AttributeTag.HINTS), hints)
         if is_recent:
             self._attributes.tagged(out, argument_attributes)
-        code = self._bodies.write(body)
+        code = self._ops.write(body)
         out.varints(len(code)).extend(code)

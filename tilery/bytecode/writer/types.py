@@ -5,7 +5,7 @@ from __future__ import annotations
 from tilery import ir
 from tilery.bytecode import format
 from tilery.bytecode.format import TypeTag
-from tilery.bytecode.writer.buffer import Buffer, Table, require
+from tilery.bytecode.writer.encoder import Encoder, Table, require
 from tilery.plugin.fields import FIRST_VERSION, Version
 
 _NUMBER_TAGS = {number: tag for tag, number in format.NUMBER_TAGS.items()}
@@ -23,7 +23,7 @@ class Types(Table):
             index = self._known[type] = self.index(self._encode(type))
         return index
 
-    def _encode(self, type: ir.Type) -> Buffer:
+    def _encode(self, type: ir.Type) -> Encoder:
         match type:
             case ir.NumberType():
                 return self._start(_NUMBER_TAGS[type], type)
@@ -43,9 +43,9 @@ class Types(Table):
                 out = self._start(TypeTag.FUNCTION, type).counted([*map(self.of, type.inputs)])
                 return out.counted([*map(self.of, type.results)])
 
-    def _start(self, tag: int, type: ir.Type) -> Buffer:
+    def _start(self, tag: int, type: ir.Type) -> Encoder:
         require(format.TYPE_TAG_SINCE.get(tag, FIRST_VERSION), self._version, type)
-        return Buffer().varints(tag)
+        return Encoder().varints(tag)
 
     def _addressed(
         self,
@@ -53,7 +53,7 @@ class Types(Table):
         type: ir.PointerType | ir.TensorViewType,
         element: ir.ElementType,
         *size_lists: tuple[int | None, ...],
-    ) -> Buffer:
+    ) -> Encoder:
         out = self._start(tag, type)
         if self._version >= format.POINTER_FLAGS:
             out.varints(type.attribute is not None)
@@ -65,7 +65,7 @@ class Types(Table):
             out.varints(ir.POINTER_ATTRIBUTES.index(type.attribute))
         return out
 
-    def _tile_view(self, view: ir.TileViewType) -> Buffer:
+    def _tile_view(self, view: ir.TileViewType) -> Encoder:
         out = self._start(TypeTag[view.kind.upper()], view)
         flags_lead = self._version >= format.LEADING_VIEW_FLAGS
         if flags_lead:

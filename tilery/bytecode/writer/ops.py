@@ -5,8 +5,8 @@ from __future__ import annotations
 from tilery import ir
 from tilery.bytecode.layout import Layout, layout_of
 from tilery.bytecode.writer.attributes import Attributes
-from tilery.bytecode.writer.buffer import Buffer, Inexpressible, require
 from tilery.bytecode.writer.debug import DebugInfo
+from tilery.bytecode.writer.encoder import Encoder, Inexpressible, require
 from tilery.bytecode.writer.types import Types
 from tilery.errors import Unsupported
 from tilery.plugin import Kind
@@ -19,7 +19,7 @@ def refusal(op: ir.Op, reason: Inexpressible) -> Unsupported:
     return Unsupported(str(reason), place)
 
 
-class BodyWriter:
+class OpWriter:
     def __init__(
         self, registry: Registry, version: Version, types: Types, attributes: Attributes, debug: DebugInfo
     ) -> None:
@@ -31,12 +31,12 @@ class BodyWriter:
         self._numbers: dict[ir.Value, int] = {}
         self._unnumbered: dict[ir.Value, tuple[Version, str]] = {}
 
-    def write(self, body: ir.Region) -> Buffer:
-        out = Buffer()
+    def write(self, body: ir.Region) -> Encoder:
+        out = Encoder()
         self._block(out, body)
         return out
 
-    def _block(self, out: Buffer, region: ir.Region) -> None:
+    def _block(self, out: Encoder, region: ir.Region) -> None:
         outer = len(self._numbers)
         self._define(region.arguments)
         for op in region.ops:
@@ -51,7 +51,7 @@ class BodyWriter:
         for value in values:
             self._numbers[value] = len(self._numbers)
 
-    def _op(self, out: Buffer, op: ir.Op) -> None:
+    def _op(self, out: Encoder, op: ir.Op) -> None:
         spec = self._registry.specs[op.name]
         if spec.opcode is None:
             plugin = self._registry.plugin_of[op.name]
@@ -87,7 +87,7 @@ class BodyWriter:
             if operand.since > self._version and op.operands[operand.name]:
                 require(operand.since, self._version, f"the operand '{operand.name}' of '{op.name}'")
 
-    def _op_attributes(self, out: Buffer, op: ir.Op, layout: Layout) -> None:
+    def _op_attributes(self, out: Encoder, op: ir.Op, layout: Layout) -> None:
         for field in layout.attributes:
             value = op.attributes[field.name]
             if field.kind is Kind.FLAG or value is None:
@@ -96,7 +96,7 @@ class BodyWriter:
                 value = value or layout.all_false(op)
             self._attributes.declared(out, field.kind, value, bool(op.results))
 
-    def _operands(self, out: Buffer, op: ir.Op, layout: Layout) -> None:
+    def _operands(self, out: Encoder, op: ir.Op, layout: Layout) -> None:
         if layout.one_operand_count:
             out.counted([*map(self._number, op.inputs())])
             return
@@ -113,7 +113,7 @@ class BodyWriter:
             require(since, self._version, use)
         return self._numbers[value]
 
-    def _region(self, out: Buffer, region: ir.Region) -> None:
+    def _region(self, out: Encoder, region: ir.Region) -> None:
         out.varints(bool(region.ops))
         if region.ops:
             out.counted([self._types.of(argument.type) for argument in region.arguments])

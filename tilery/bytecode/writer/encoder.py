@@ -19,8 +19,8 @@ def require(since: Version, target: Version, what: object) -> None:
         raise Inexpressible(f"{what} needs bytecode {spell(since)} and cannot be written as {spell(target)}")
 
 
-class Buffer(bytearray):
-    def varints(self, *values: int) -> Buffer:
+class Encoder(bytearray):
+    def varints(self, *values: int) -> Encoder:
         for value in values:
             value &= MASK_64
             while value >= 0x80:
@@ -33,7 +33,7 @@ class Buffer(bytearray):
         """A signed varint, from a signed number or its 64 bits."""
         self.varints(value << 1 ^ -(value >> 63 & 1))
 
-    def counted(self, values: Sequence[int]) -> Buffer:
+    def counted(self, values: Sequence[int]) -> Encoder:
         return self.varints(len(values), *values)
 
     def integers(self, code: str, values: Sequence[int], *, aligned: bool = False) -> None:
@@ -64,7 +64,7 @@ class Table:
     def index(self, entry: bytes | bytearray) -> int:
         return self._indices.setdefault(bytes(entry), len(self._indices))
 
-    def append_to(self, out: Buffer) -> Buffer:
+    def append_to(self, out: Encoder) -> Encoder:
         offsets = [*accumulate(map(len, self._indices), initial=0)][:-1]
         out.integers(self._offset_code, offsets, aligned=True)
         out.extend(b"".join(self._indices))

@@ -21,7 +21,7 @@ from tilery.plugin.registry import Registry
 _FOREIGN_OPCODES = {130: 121}
 
 
-class BodyReader:
+class OpReader:
     """Values are numbered as they are defined, and a region's numbers are used again after it."""
 
     def __init__(self, registry: Registry, version: Version, types: Types, attributes: Attributes) -> None:
