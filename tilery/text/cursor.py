@@ -22,7 +22,7 @@ from tilery.text.tree import (
 
 _ITEM_RULES = WRITTEN_TYPES | {"constant", "dictionary", "location", "region", "generic"}
 _OPENS_PHRASE = re.compile(r'[\w(\[<{"@#!]|-\d')
-_GOES_ON = re.compile(r"loc\(|(?:tile|ptr|dense|array|div_by|bounded|same_elements|[#!].*\..*)<")
+_GOES_ON = re.compile(r"loc\(|(?:tile|ptr|dense|array|div_by|bounded|same_elements|[#!]\w*+\..*)<")
 _END = lark.Token("END", "")
 
 
