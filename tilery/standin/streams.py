@@ -6,7 +6,9 @@ import itertools
 import threading
 import time
 from collections.abc import Callable
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+
+from tilery.standin.answers import nothing_to_do
 
 Work: TypeAlias = Callable[[], object]
 
@@ -59,6 +61,9 @@ class Graph:
 
 
 class Stream:
+    _current: ClassVar[Current[Any]]
+    synchronize = wait_event = nothing_to_do
+
     def __init__(self, handle: int) -> None:
         self._handle = handle
 
@@ -74,11 +79,12 @@ class Stream:
     def __repr__(self) -> str:
         return f"<tilery stand-in stream {self._handle:#x}>"
 
-    def synchronize(self) -> None:
-        pass
+    def __enter__(self) -> Self:
+        self._current.stack.append(self)
+        return self
 
-    def wait_event(self, event: Event) -> None:
-        pass
+    def __exit__(self, *exception: object) -> None:
+        self._current.stack.pop()
 
     def is_capturing(self) -> bool:
         return capturing()
@@ -95,15 +101,13 @@ class Event:
     """Notes the host's clock when it is recorded."""
 
     _seconds: float | None = None
+    synchronize = nothing_to_do
 
     def record(self, stream: object = None) -> None:
         submit(self._note_time)
 
     def _note_time(self) -> None:
         self._seconds = time.perf_counter()
-
-    def synchronize(self) -> None:
-        pass
 
     def elapsed_time(self, end_event: Event) -> float:
         """Milliseconds from this event to `end_event`."""

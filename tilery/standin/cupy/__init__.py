@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from tilery.errors import Unsupported
+from tilery.standin.answers import constant, nothing_to_do
 
 from . import cuda, random, testing
 from ._array import (
@@ -41,6 +41,7 @@ lib = mirror_module(f"{__name__}.lib", "numpy.lib", "stride_tricks")
 fromDlpack = from_dlpack
 is_available = cuda.is_available
 get_default_memory_pool = get_default_pinned_memory_pool = cuda.MemoryPool
+memoize = constant(functools.cache)
 
 
 def get_array_module(*arrays: object) -> Any:
@@ -51,15 +52,10 @@ def fuse(function: Any = None, **options: Any) -> Any:
     return fuse if function is None else function
 
 
-def memoize(for_each_device: bool = False) -> Callable[[Any], Any]:
-    return functools.cache
-
-
 class _CudaC:
     """Making one is allowed, since modules do that as they are imported."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        pass
+    __init__ = nothing_to_do
 
     def __call__(self, *args: Any, **kwargs: Any) -> None:
         raise Unsupported("tilery runs cuTile kernels, not the CUDA C++ of a CuPy kernel")

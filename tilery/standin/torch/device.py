@@ -5,31 +5,30 @@ from __future__ import annotations
 import collections
 import contextlib
 import types
-from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from tilery.standin import card, streams
+from tilery.standin.answers import constant, nothing_to_do
 from tilery.standin.torch import patching, placement
 from tilery.standin.torch.placement import CUDA
 
 
 class Event(streams.Event):
+    device = CUDA
+    query = constant(True)
+    wait = nothing_to_do
+
     def __init__(self, enable_timing: bool = False, *options: Any, **named_options: Any) -> None:
-        self.device = CUDA
         self.cuda_event = streams.new_handle()
-
-    def query(self) -> bool:
-        return True
-
-    def wait(self, stream: object = None) -> None:
-        pass
 
 
 class Stream(streams.Stream):
     device = CUDA
     device_index = 0
+    query = constant(True)
+    wait_stream = nothing_to_do
 
     def __init__(self, device: Any = None, priority: int = 0, **options: Any) -> None:
         _require_device(device)
@@ -41,19 +40,6 @@ class Stream(streams.Stream):
         return self._handle
 
     stream_id = native_handle = cuda_stream
-
-    def __enter__(self) -> Stream:
-        _current.stack.append(self)
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        _current.stack.pop()
-
-    def query(self) -> bool:
-        return True
-
-    def wait_stream(self, stream: Stream) -> None:
-        pass
 
     def record_event(self, event: Event | None = None) -> Event:
         event = event or Event()
@@ -93,7 +79,7 @@ def _require_device(device: Any = None) -> None:
 
 
 _DEFAULT_STREAM: Stream = ExternalStream(0)
-_current = streams.Current(_DEFAULT_STREAM)
+_current = Stream._current = streams.Current(_DEFAULT_STREAM)
 
 
 def _set_stream(stream: Stream | None) -> None:
@@ -103,10 +89,6 @@ def _set_stream(stream: Stream | None) -> None:
 def _properties(device: Any = None) -> card.Properties:
     _require_device(device)
     return card.properties()
-
-
-def _constant(value: object) -> Callable[..., Any]:
-    return lambda *args, **kwargs: value
 
 
 def _architecture() -> str:
@@ -126,18 +108,18 @@ _NOT_MEASURED = """
 """.split()  # noqa: SIM905
 
 _REPLACEMENTS: dict[str, Any] = {
-    **dict.fromkeys(_WITH_NOTHING_TO_DO, _constant(None)),
-    **dict.fromkeys(_NOT_MEASURED, _constant(0)),
+    **dict.fromkeys(_WITH_NOTHING_TO_DO, nothing_to_do),
+    **dict.fromkeys(_NOT_MEASURED, constant(0)),
     "Event": Event,
     "ExternalStream": ExternalStream,
     "Stream": Stream,
     "StreamContext": StreamContext,
-    "can_device_access_peer": _constant(False),
+    "can_device_access_peer": constant(False),
     "clock_rate": lambda device=None: _properties(device).clock_rate // 1000,
-    "current_device": _constant(0),
-    "current_device_index": _constant(0),
+    "current_device": constant(0),
+    "current_device_index": constant(0),
     "current_stream": lambda device=None: _current.stack[-1],
-    "default_stream": _constant(_DEFAULT_STREAM),
+    "default_stream": constant(_DEFAULT_STREAM),
     "device": DeviceContext,
     "device_index": DeviceContext,
     "device_of": lambda tensor: DeviceContext(None),
@@ -146,12 +128,12 @@ _REPLACEMENTS: dict[str, Any] = {
     "get_device_name": lambda device=None: _properties(device).name,
     "get_device_properties": _properties,
     "get_stream_from_external": ExternalStream,
-    "is_bf16_supported": _constant(True),
-    "is_tf32_supported": _constant(True),
+    "is_bf16_supported": constant(True),
+    "is_tf32_supported": constant(True),
     "mem_get_info": lambda device=None: (_properties(device).total_memory,) * 2,
     "memory_snapshot": lambda *args, **kwargs: [],
     "memory_stats": lambda device=None: collections.defaultdict(int),
-    "memory_summary": _constant("tilery's stand-in device does not measure memory"),
+    "memory_summary": constant("tilery's stand-in device does not measure memory"),
     "set_device": _require_device,
     "set_device_index": _require_device,
     "set_stream": _set_stream,
@@ -173,23 +155,23 @@ def install() -> None:
     for name, replacement in _REPLACEMENTS.items():
         patching.replace(name, replacement, torch.cuda, torch.cuda.memory, torch.cuda.streams)
     for name, answer in _PRESENCE.items():
-        patching.tell_program(torch.cuda, name, _constant(answer))
-    patching.tell_program(torch.backends.cuda, "is_built", _constant(True))
+        patching.tell_program(torch.cuda, name, constant(answer))
+    patching.tell_program(torch.backends.cuda, "is_built", constant(True))
     if accelerator:
-        answers = {name: _constant(answer) for name, answer in _PRESENCE.items()}
-        answers |= _REPLACEMENTS | {"current_accelerator": _constant(torch.device("cuda"))}
+        answers = {name: constant(answer) for name, answer in _PRESENCE.items()}
+        answers |= _REPLACEMENTS | {"current_accelerator": constant(torch.device("cuda"))}
         # Its get_device_capability is another function by the same name.
         for name in (answers.keys() & vars(accelerator)) - {"get_device_capability"}:
             patching.tell_program(accelerator, name, answers[name])
     for name in ("mark", "range_end", "range_pop", "range_push", "range_start"):
-        setattr(torch.cuda.nvtx, name, _constant(0))
+        setattr(torch.cuda.nvtx, name, constant(0))
     for name in ("start", "stop"):
-        setattr(torch.cuda.profiler, name, _constant(None))
-    profiler_switches = types.SimpleNamespace(cudaProfilerStart=_constant(0), cudaProfilerStop=_constant(0))
-    torch.cuda.cudart = _constant(profiler_switches)
+        setattr(torch.cuda.profiler, name, nothing_to_do)
+    profiler_switches = types.SimpleNamespace(cudaProfilerStart=constant(0), cudaProfilerStop=constant(0))
+    torch.cuda.cudart = constant(profiler_switches)
     torch._C._cuda_getCurrentRawStream = lambda device: _current.stack[-1].cuda_stream
-    torch._C._cuda_clearCublasWorkspaces = _constant(None)
+    torch._C._cuda_clearCublasWorkspaces = nothing_to_do
     # Asking for cuDNN's attention, say, would switch off the only two kinds that the CPU has.
-    torch._C._set_sdp_use_flash, torch._C._set_sdp_use_math = _constant(None), _constant(None)
+    torch._C._set_sdp_use_flash, torch._C._set_sdp_use_math = nothing_to_do, nothing_to_do
     if torch.version.cuda is None:
         torch.version.__class__ = _VersionWithCuda

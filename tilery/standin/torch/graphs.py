@@ -12,6 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from tilery.standin import streams
+from tilery.standin.answers import nothing_to_do
 from tilery.standin.torch import device, placement
 
 
@@ -80,6 +81,8 @@ def _tensors(tree: Any) -> list[Any]:
 
 
 class CUDAGraph:
+    register_generator_state = nothing_to_do
+
     def __init__(self, keep_graph: bool = False) -> None:
         self._graph: streams.Graph | None = None
         self._recorder = _Recorder()
@@ -109,9 +112,6 @@ class CUDAGraph:
 
     def pool(self) -> tuple[int, int]:
         return _pool_handle()
-
-    def register_generator_state(self, generator: object) -> None:
-        pass
 
 
 @contextlib.contextmanager

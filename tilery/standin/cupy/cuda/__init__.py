@@ -4,53 +4,39 @@ from __future__ import annotations
 
 import contextlib
 import sys
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
 from tilery.standin import card, streams
+from tilery.standin.answers import constant, nothing_to_do
 
 from . import memory, nvtx, profiler, runtime
 from .memory import MemoryPointer, MemoryPool, UnownedMemory, alloc
 
 __all__ = ["MemoryPointer", "MemoryPool", "UnownedMemory", "alloc", "memory", "nvtx", "profiler", "runtime"]
 
-
-def is_available() -> bool:
-    return True
-
-
-def get_device_id() -> int:
-    return 0
+is_available = constant(True)
+get_device_id = constant(0)
+set_allocator = set_pinned_memory_allocator = nothing_to_do
 
 
+@dataclass(unsafe_hash=True)  # With no fields, all are equal.
 class Device(contextlib.AbstractContextManager["Device"]):
     id = 0
     pci_bus_id = "0000:00:00.0"
+    __int__ = constant(0)
+    __exit__ = synchronize = nothing_to_do
 
     def __init__(self, device: Any = None) -> None:
         card.require_ordinal(None if device is None else int(device))
-
-    def __exit__(self, *exception: object) -> None:
-        pass
-
-    def __int__(self) -> int:
-        return 0
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Device)
-
-    def __hash__(self) -> int:
-        return 0
 
     def __repr__(self) -> str:
         return "<CUDA Device 0>"
 
     def use(self) -> Device:
         return self
-
-    def synchronize(self) -> None:
-        pass
 
     @property
     def compute_capability(self) -> str:
@@ -77,11 +63,10 @@ def get_elapsed_time(start_event: Event, end_event: Event) -> float:
 
 
 class Graph(streams.Graph):
+    upload = nothing_to_do
+
     def launch(self, stream: object = None) -> None:
         self.replay()
-
-    def upload(self, stream: object = None) -> None:
-        pass
 
 
 class Stream(streams.Stream):
@@ -103,13 +88,6 @@ class Stream(streams.Stream):
     @property
     def ptr(self) -> int:
         return self._handle
-
-    def __enter__(self) -> Stream:
-        _current.stack.append(self)
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        _current.stack.pop()
 
     def use(self) -> Stream:
         _current.stack[-1] = self
@@ -138,24 +116,18 @@ class ExternalStream(Stream):
 
 Stream.null = Stream(null=True)
 Stream.ptds = Stream(ptds=True)
-_current = streams.Current(Stream.null)
+_current = Stream._current = streams.Current(Stream.null)
 
 
 def get_current_stream(device_id: int = -1) -> Stream:
     return _current.stack[-1]
 
 
-def set_allocator(allocator: object = None) -> None:
-    pass
-
-
 def alloc_pinned_memory(size: int) -> Any:
     return np.empty(size, np.uint8).data
 
 
-set_pinned_memory_allocator = set_allocator
 PinnedMemoryPool = MemoryPool
 # CuPy has these names in submodules as well.
-device = stream = sys.modules[f"{__name__}.device"] = sys.modules[f"{__name__}.stream"] = sys.modules[
-    __name__
-]
+device = stream = sys.modules[__name__]
+sys.modules[f"{__name__}.device"] = sys.modules[f"{__name__}.stream"] = device

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from tilery.standin.answers import constant, nothing_to_do
+
 
 class OutOfMemoryError(MemoryError):
     pass
@@ -40,14 +42,8 @@ def alloc(size: int) -> MemoryPointer:
 class MemoryPool:
     """Holds nothing and measures nothing."""
 
+    used_bytes = total_bytes = free_bytes = n_free_blocks = get_limit = constant(0)
+    free_all_blocks = set_limit = nothing_to_do
+
     def __init__(self, allocator: object = None) -> None:
         self.malloc = alloc
-
-    def used_bytes(self) -> int:
-        return 0
-
-    def free_all_blocks(self, *args: Any, **kwargs: Any) -> None:
-        pass
-
-    total_bytes = free_bytes = n_free_blocks = get_limit = used_bytes
-    set_limit = free_all_blocks

@@ -1,8 +1,5 @@
 """`cupy.cuda.nvtx`. There is no profiler to tell."""
 
+from tilery.standin.answers import nothing_to_do
 
-def Mark(*args: object, **kwargs: object) -> None:
-    pass
-
-
-RangePush = RangePop = Mark
+Mark = RangePush = RangePop = nothing_to_do

@@ -1,8 +1,5 @@
 """`cupy.cuda.profiler`. There is no profiler to switch."""
 
+from tilery.standin.answers import nothing_to_do
 
-def start() -> None:
-    pass
-
-
-stop = start
+start = stop = nothing_to_do

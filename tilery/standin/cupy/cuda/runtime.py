@@ -5,8 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from tilery.standin import card
+from tilery.standin.answers import constant, nothing_to_do
 
 is_hip = False
+getDevice = constant(0)
+getDeviceCount = constant(1)
+driverGetVersion = runtimeGetVersion = constant(1000 * card.CUDA_VERSION[0] + 10 * card.CUDA_VERSION[1])
+deviceSynchronize = streamSynchronize = nothing_to_do
 
 # For each of our properties, its name in cudaDeviceProp and as a device attribute.
 _NAMES = {
@@ -42,34 +47,10 @@ def attributes() -> dict[str, int]:
     return {attribute: getattr(card.properties(), ours) for ours, (_, attribute) in _NAMES.items()}
 
 
-def getDeviceCount() -> int:
-    return 1
-
-
-def getDevice() -> int:
-    return 0
-
-
 def setDevice(device: int) -> None:
     card.require_ordinal(device)
-
-
-def runtimeGetVersion() -> int:
-    major, minor = card.CUDA_VERSION
-    return 1000 * major + 10 * minor
 
 
 def memGetInfo() -> tuple[int, int]:
     total = card.properties().total_memory
     return total, total
-
-
-def deviceSynchronize() -> None:
-    pass
-
-
-def streamSynchronize(stream: int) -> None:
-    pass
-
-
-driverGetVersion = runtimeGetVersion
