@@ -124,3 +124,25 @@ def test_a_failed_capture_ends():
     assert launch(zeros()).add_(1).tolist() == [2] * 4
     with pytest.raises(RuntimeError, match="without a preceding successful capture"):
         torch.cuda.CUDAGraph().replay()
+
+
+def test_autocast_and_loss_scaling_for_cuda():
+    class Doubled(torch.autograd.Function):
+        @staticmethod
+        @torch.amp.custom_fwd(device_type="cuda", cast_inputs=torch.float32)
+        def forward(context, x):
+            return 2 * x
+
+        @staticmethod
+        @torch.amp.custom_bwd(device_type="cuda")
+        def backward(context, gradient):
+            return 2 * gradient
+
+    x = torch.ones(2, 2, device="cuda", requires_grad=True)
+    with torch.autocast("cuda"):
+        assert torch.is_autocast_enabled() and torch.get_autocast_dtype("cuda") == torch.float16
+        assert (x @ x).dtype == torch.float16
+        doubled = Doubled.apply(x.half())
+    assert doubled.dtype == torch.float32
+    torch.amp.GradScaler(init_scale=4.0).scale(doubled.sum()).backward()
+    assert x.grad.tolist() == [[8, 8], [8, 8]]

@@ -16,6 +16,12 @@ def called_by_program() -> bool:
     return name.partition(".")[0] not in ("torch", "tilery") or name == "torch._tensor_str"
 
 
+def wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
+    """Send calls of `owner.name` to `wrapper(original, ...)`. Unlike wrapt's proxy, it stays a function."""
+    original = getattr(owner, name)
+    setattr(owner, name, wraps(original)(lambda *args, **kwargs: wrapper(original, *args, **kwargs)))
+
+
 def tell_program(owner: Any, name: str, answer: Callable[..., Any]) -> None:
     """Replace the function `owner.name` for the program, but not for torch."""
     truth = getattr(owner, name)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import contextlib
 import threading
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import torch
@@ -110,38 +110,31 @@ def _cuda(tensor: Any, device: Any = None, non_blocking: bool = False, **layout:
     return _to(tensor, CUDA, **layout)
 
 
-def _converter(convert: Callable[..., Any], source_keyword: str) -> Callable[..., Any]:
+def _convert(convert: Callable[..., Any], source_keyword: str, /, *args: Any, **kwargs: Any) -> Any:
     """For the functions that take another library's array, and may share its memory."""
-
-    def converted(*args: Any, **kwargs: Any) -> Any:
-        source, *rest = args or [kwargs.pop(source_keyword, None)]
-        shared = None if isinstance(source, torch.Tensor) else host_arrays.from_cuda_interface(source)
-        args = (source if shared is None else shared, *rest)
-        if side := placement.side_named(kwargs.get("device")):
-            kwargs["device"] = CPU
-        elif shared is None:
-            return _compute(convert, args, kwargs)
-        return _arrive(convert(*args, **kwargs), source, side or Side.DEVICE)
-
-    return converted
+    source, *rest = args or [kwargs.pop(source_keyword, None)]
+    shared = None if isinstance(source, torch.Tensor) else host_arrays.from_cuda_interface(source)
+    args = (source if shared is None else shared, *rest)
+    if side := placement.side_named(kwargs.get("device")):
+        kwargs["device"] = CPU
+    elif shared is None:
+        return _compute(convert, args, kwargs)
+    return _arrive(convert(*args, **kwargs), source, side or Side.DEVICE)
 
 
-def _parser(parse: Callable[..., Any]) -> Callable[..., Any]:
+def _parse(parse: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """For the functions that only read a device. A build without CUDA would refuse a bare ordinal."""
 
     def named(device: Any) -> Any:
         return f"cuda:{device}" if type(device) is int and device >= 0 else device
 
-    def parsed(*args: Any, **kwargs: Any) -> Any:
-        if "device" in kwargs:
-            kwargs["device"] = named(kwargs["device"])
-        return parse(*map(named, args[:1]), *args[1:], **kwargs)
-
-    return parsed
+    if "device" in kwargs:
+        kwargs["device"] = named(kwargs["device"])
+    return parse(*map(named, args[:1]), *args[1:], **kwargs)
 
 
 _HANDLERS: dict[Any, Callable[..., Any]] = {
-    **{parse: _parser(parse) for parse in (torch.device, torch._C._nn._parse_to)},
+    **{parse: partial(_parse, parse) for parse in (torch.device, torch._C._nn._parse_to)},
     _Base.to: _to,
     _Base.cuda: _cuda,
     _Base.cpu: lambda tensor, **layout: _to(tensor, CPU, **layout),
@@ -149,9 +142,9 @@ _HANDLERS: dict[Any, Callable[..., Any]] = {
     _Base.pin_memory: lambda tensor, device=None: _to(tensor, CPU, copy=True),
     _Base.is_pinned: lambda tensor, device=None: False,
     _Base.record_stream: lambda tensor, stream: None,
-    torch.as_tensor: _converter(torch.as_tensor, "data"),
-    torch.tensor: _converter(torch.tensor, "data"),
-    torch.asarray: _converter(torch.asarray, "obj"),
+    torch.as_tensor: partial(_convert, torch.as_tensor, "data"),
+    torch.tensor: partial(_convert, torch.tensor, "data"),
+    torch.asarray: partial(_convert, torch.asarray, "obj"),
 }
 
 
@@ -225,17 +218,11 @@ def _follow_default_device() -> None:
     patching.tell_program(torch, "get_default_device", told)
 
 
-def _mark_converted(owner: Any, name: str) -> None:
-    """These share an array's memory, and no mode sees them."""
-    original = getattr(owner, name)
-
-    @wraps(original)
-    def marked(array: Any, *args: Any, **kwargs: Any) -> Any:
-        tensor = original(array, *args, **kwargs)
-        placement.mark(tensor, _side_of_array(array))
-        return tensor
-
-    setattr(owner, name, marked)
+def _mark_converted(convert: Callable[..., Any], array: Any, *args: Any, **kwargs: Any) -> Any:
+    """For the functions that share an array's memory, and that no mode sees."""
+    tensor = convert(array, *args, **kwargs)
+    placement.mark(tensor, _side_of_array(array))
+    return tensor
 
 
 def _keep_sides_in_files() -> None:
@@ -263,7 +250,7 @@ def install() -> None:
     for name in _METHODS:
         wrapper = _carry_mode(torch.Tensor, name)
         wrapper.__module__, wrapper.__qualname__ = "torch", f"Tensor.{name}"
-    _mark_converted(torch, "from_numpy")
+    patching.wrap(torch, "from_numpy", _mark_converted)
     torch.Tensor.device = property(_query(_Base.device.__get__, CUDA, CUDA_IN_DISGUISE))
     torch.Tensor.is_cuda = property(_query(_Base.is_cuda.__get__, True, False))
     torch.Tensor.is_cpu = property(_query(_Base.is_cpu.__get__, False, True))
