@@ -6,7 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 
 from tilery.cli.usage import CommandError, parse, report
 
@@ -22,8 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     _mend_standard_streams()
     options = parse(sys.argv[1:] if argv is None else argv)
     try:
-        module, _, function = options.handler.partition(":")
-        status: int = getattr(import_module(f"tilery.cli.{module}"), function)(options)
+        status: int = resolve_name(f"tilery.{options.handler}")(options)
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:

@@ -65,7 +65,7 @@ def report(message: str) -> None:
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
-    """The options, with the `handler` of the command as "module:function" within this package."""
+    """The options, with the `handler` of the command as "module:function" within tilery."""
     parser, commands = _parsers()
     if not argv or argv[0] not in commands:
         return parser.parse_args(argv or ["--help"])
@@ -109,7 +109,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         added.set_defaults(handler=handler)
         return added
 
-    run = command("run", "run:run", "launch a kernel", _RUN_HELP)
+    run = command("run", "cli.run:run", "launch a kernel", _RUN_HELP)
     run.add_argument("file", metavar="FILE", help=_FILE_HELP)
     run.add_argument("arguments", metavar="ARGUMENT", nargs="*", default=[], help="see below")
     run.add_argument("--grid", type=_xyz, default=(1,), metavar="X[,Y[,Z]]", help="blocks (default: 1)")
@@ -129,13 +129,13 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument("-q", "--quiet", action="store_true", help="print no array unless --print names it")
 
     examples = _examples("dis kernel.tileirbc", "dis - -o kernel.mlir < kernel.tileirbc")
-    dis = command("dis", "programs:disassemble", "print a module as text", examples)
+    dis = command("dis", "cli.programs:disassemble", "print a module as text", examples)
     _add_conversion(dis)
     dis.add_argument("-g", "--locations", action="store_true", help="show where each op came from")
     dis.add_argument("--optimized", action="store_true", help="show the kernels as the interpreter runs them")
 
     examples = _examples("asm kernel.mlir -o kernel.tileirbc", "asm kernel.mlir --target 13.2 > old.tileirbc")
-    asm = command("asm", "programs:assemble", "write a module as bytecode", examples)
+    asm = command("asm", "cli.programs:assemble", "write a module as bytecode", examples)
     _add_conversion(asm)
     asm.add_argument(
         "--target",
@@ -145,24 +145,24 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     )
 
     examples = _examples("verify kernel.mlir", "verify --quiet build/*.tileirbc")
-    verify = command("verify", "programs:verify", "check modules without running them", examples)
+    verify = command("verify", "cli.programs:verify", "check modules without running them", examples)
     verify.add_argument("files", metavar="FILE", nargs="+", help=_FILE_HELP)
     verify.add_argument("-q", "--quiet", action="store_true", help="report errors only")
 
     examples = _examples("ops", "ops --family mma", "ops addf for")
-    ops = command("ops", "ops:list_ops", "list the ops, by family and plugin", examples)
+    ops = command("ops", "cli.ops:list_ops", "list the ops, by family and plugin", examples)
     ops.add_argument("names", metavar="OP", nargs="*", default=[], help="describe these ops in full")
     ops.add_argument("--family", metavar="NAME", help="list only this family")
     ops.add_argument("--plugin", metavar="NAME", help="list only this plugin's ops")
 
     python = command(
-        "python", "processes:python", "run a Python program with a stand-in for the GPU", _PYTHON_HELP
+        "python", "cli.python:run_python", "run a Python program with a stand-in for the GPU", _PYTHON_HELP
     )
     python.usage = "tilery python [-h] [--check] [SCRIPT | -m MODULE | -c CODE] [ARGUMENT ...]"
     python.add_argument("--check", action="store_true", help=_CHECK_HELP)
 
     epilog = "Clients in other languages start this themselves, and talk to it on standard input and output."
-    command("serve", "processes:serve", "launch kernels for another process", epilog)
+    command("serve", "server:main", "launch kernels for another process", epilog)
     return parser, dict(commands.choices)
 
 

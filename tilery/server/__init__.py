@@ -12,8 +12,8 @@ from tilery.server.session import serve
 __all__ = ["main"]
 
 
-def main() -> int:
-    """Serve until standard input ends, and return the exit status."""
+def main(options: object = None) -> int:
+    """Serve until standard input ends, and return the exit status. There are no options."""
     try:
         with _claim_stdout() as replies:
             serve(Channel(sys.stdin.buffer, replies))

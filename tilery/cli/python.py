@@ -6,8 +6,9 @@ import os
 import signal
 import subprocess
 import sys
+from argparse import Namespace
 
-from tilery.errors import Error
+from tilery.cli.usage import CommandError
 from tilery.standin import pass_on
 
 _SKIP_STARTUP = "EIS"
@@ -15,15 +16,15 @@ _TAKE_A_VALUE = "WX"
 _END_THE_OPTIONS = "cm"
 
 
-def run_python(argv: list[str], check: bool) -> int:
+def run_python(options: Namespace) -> int:
     """Run `python *argv`. Where the system allows it, that replaces this process and never returns."""
-    if option := _option_that_skips_startup(argv):
-        raise Error(f"Python's option -{option} would keep the stand-in device from loading")
+    if option := _option_that_skips_startup(options.argv):
+        raise CommandError(f"Python's option -{option} would keep the stand-in device from loading")
     environment = dict(os.environ)
     pass_on(environment)
-    if check:
+    if options.check:
         environment["TILERY_CHECK"] = "1"
-    command = [sys.executable, *argv]
+    command = [sys.executable, *options.argv]
     sys.stdout.flush()
     sys.stderr.flush()
     if os.name == "posix":
