@@ -12,10 +12,9 @@ from tilery.errors import InvalidLaunch
 from tilery.runtime.arrays import NamedArray
 from tilery.server.channel import Payload, ProtocolError, optional, required
 
-_NUMBERS = {number.name: number for number in ir.NUMBER_TYPES.values()}
 _TYPES: dict[str, ir.ElementType] = {
-    **_NUMBERS,
-    **{f"ptr<{name}>": ir.PointerType(number) for name, number in _NUMBERS.items()},
+    **ir.NUMBER_TYPES,
+    **{f"ptr<{name}>": ir.PointerType(number) for name, number in ir.NUMBER_TYPES.items()},
 }
 
 

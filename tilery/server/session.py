@@ -5,9 +5,9 @@ from __future__ import annotations
 import io
 import os
 import threading
+import time
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 
 import tilery
 from tilery.errors import Error, KernelFault
@@ -24,7 +24,8 @@ def serve(channel: Channel) -> None:
     """Answer requests until the input ends. Raises ProtocolError where the next one cannot be found."""
     channel.send({"protocol": PROTOCOL, "tilery": tilery.__version__})
     session = _Session()
-    with redirect_stdout(_Output(channel)), _heartbeat(channel, session):
+    threading.Thread(target=_heartbeat, args=(channel, session), daemon=True).start()
+    with redirect_stdout(_Output(channel)):
         while request := channel.receive():
             channel.send(*session.answer(*request))
 
@@ -93,21 +94,12 @@ class _Output(io.StringIO):
         return len(text)
 
 
-@contextmanager
-def _heartbeat(channel: Channel, session: _Session) -> Iterator[None]:
+def _heartbeat(channel: Channel, session: _Session) -> None:
     """Exit if the client goes during a request. Only writing to it shows that on every system."""
-    finished = threading.Event()
-
-    def beat() -> None:
-        while not finished.wait(_HEARTBEAT_SECONDS):
-            try:
-                if session.busy:
-                    channel.send({"output": ""})
-            except OSError:
-                os._exit(1)
-
-    threading.Thread(target=beat, daemon=True).start()
-    try:
-        yield
-    finally:
-        finished.set()
+    while True:
+        time.sleep(_HEARTBEAT_SECONDS)
+        try:
+            if session.busy:
+                channel.send({"output": ""})
+        except OSError:
+            os._exit(1)
