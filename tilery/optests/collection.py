@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -42,16 +43,16 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 
 
 class OpTest(pytest.Item):
-    @property
-    def family(self) -> str:
-        raise NotImplementedError
+    """Fails with what `judge` finds wrong in a file or a folder."""
 
-    def problems(self) -> list[str]:
-        raise NotImplementedError
+    def __init__(self, *, family: str, judge: Callable[[Path], list[str]], **node: Any) -> None:
+        super().__init__(**node)
+        self.family = family
+        self._judge = judge
 
     def runtest(self) -> None:
         try:
-            found = self.problems()
+            found = self._judge(self.path)
         except Error as error:
             found = [str(error)]
         if found:
@@ -61,33 +62,9 @@ class OpTest(pytest.Item):
         return self.path, 0, f"{self.family}: {self.name}"
 
 
-class CaseTest(OpTest):
-    @property
-    def family(self) -> str:
-        return self.path.parent.name
-
-    def problems(self) -> list[str]:
-        return problems(read_case(self.path))
-
-
-class CoverageTest(OpTest):
-    @property
-    def family(self) -> str:
-        return self.path.name
-
-    def problems(self) -> list[str]:
-        missing = {op for op, family in default_registry().family_of.items() if family == self.family}
-        for path in sorted(self.path.glob(f"*{SUFFIX}")):
-            if not missing:
-                break
-            with contextlib.suppress(Error):  # the case's own test reports that
-                missing -= executed_ops(read_case(path))
-        return [f"no case in {self.path} executes '{op}'" for op in sorted(missing)]
-
-
 class CaseFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        yield CaseTest.from_parent(self, name=self.path.stem)
+        yield OpTest.from_parent(self, name=self.path.stem, family=self.path.parent.name, judge=_failures)
 
 
 class FamilyFolder(pytest.Directory):
@@ -101,4 +78,18 @@ class FamilyFolder(pytest.Directory):
                 yield self.ihook.pytest_collect_directory(path=path, parent=self)
             else:
                 yield from self.ihook.pytest_collect_file(file_path=path, parent=self)
-        yield CoverageTest.from_parent(self, name="every_op_is_executed")
+        yield OpTest.from_parent(self, name="every_op_is_executed", family=self.path.name, judge=_unexecuted)
+
+
+def _failures(file: Path) -> list[str]:
+    return problems(read_case(file))
+
+
+def _unexecuted(folder: Path) -> list[str]:
+    missing = {op for op, family in default_registry().family_of.items() if family == folder.name}
+    for path in sorted(folder.glob(f"*{SUFFIX}")):
+        if not missing:
+            break
+        with contextlib.suppress(Error):  # the case's own test reports that
+            missing -= executed_ops(read_case(path))
+    return [f"no case in {folder} executes '{op}'" for op in sorted(missing)]
