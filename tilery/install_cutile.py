@@ -21,16 +21,12 @@ _REQUIREMENT = "cuda-tile==1.5.0"
 _STAND_IN = Path(__file__).parent / "cutile" / "extension.py"
 
 
-class _Failure(Exception):
-    pass
-
-
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m tilery.install_cutile", description=__doc__)
     parser.add_argument("--target", type=Path, help="a folder to install into instead of this environment")
     target = parser.parse_args(argv).target
-    if target is None and (version := _installed_version()):
-        print(f"cuda-tile {version} is installed already; uninstall it first to replace it")
+    if target is None and (installed := next(iter(metadata.distributions(name="cuda-tile")), None)):
+        print(f"cuda-tile {installed.version} is installed already; uninstall it first to replace it")
         return 0
     target = target or Path(sysconfig.get_path("purelib"))
     try:
@@ -39,7 +35,7 @@ def main(argv: list[str] | None = None) -> int:
             replace_extension(Path(scratch))
             for folder in Path(scratch).glob("cuda*"):
                 shutil.copytree(folder, target / folder.name, dirs_exist_ok=True)
-    except (_Failure, OSError) as error:
+    except OSError as error:
         print(f"cannot install {_REQUIREMENT}: {error}", file=sys.stderr)
         return 1
     print(f"installed {_REQUIREMENT} in {target}, for use with tilery.cpu")
@@ -62,32 +58,19 @@ def _rewrite(path: Path, pattern: str, replacement: str) -> None:
     path.write_text(re.sub(pattern, replacement, path.read_text("utf-8"), flags=re.MULTILINE), "utf-8")
 
 
-def _installed_version() -> str | None:
-    try:
-        return metadata.version("cuda-tile")
-    except metadata.PackageNotFoundError:
-        return None
-
-
 def _download(folder: Path) -> None:
     if util.find_spec("pip"):
-        installer = [
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "--no-compile",
-            "--platform=manylinux2014_x86_64",
-        ]
+        installer = [sys.executable, "-m", "pip", "install", "--no-compile"]
+        platform = "--platform=manylinux2014_x86_64"
     elif uv := shutil.which("uv"):
         installer = [uv, "pip", "install", f"--python={sys.executable}", "--link-mode=copy"]
-        installer.append("--python-platform=x86_64-manylinux2014")
+        platform = "--python-platform=x86_64-manylinux2014"
     else:
-        raise _Failure("neither pip nor uv was found")
+        raise OSError("neither pip nor uv was found")
     # The Python files are the same in every wheel, so any that exists will do.
     options = ["--quiet", "--no-deps", "--only-binary=:all:", "--python-version=3.11", f"--target={folder}"]
-    if subprocess.run([*installer, *options, _REQUIREMENT]).returncode:
-        raise _Failure("the download failed")
+    if subprocess.run([*installer, platform, *options, _REQUIREMENT]).returncode:
+        raise OSError("the download failed")
 
 
 if __name__ == "__main__":
