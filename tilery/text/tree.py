@@ -169,7 +169,7 @@ def _parser() -> lark.Lark:
     build = partial(
         lark.Lark, grammar, parser="lalr", start=rules, keep_all_tokens=True, maybe_placeholders=False
     )
-    # The tables take 0.3 s to compute. Lark would keep them in the shared folder for temporary files,
+    # The tables are slow to compute. Lark would keep them in the shared folder for temporary files,
     # where anyone could plant a pickle, and another process could read them half written.
     with suppress(OSError, RuntimeError):
         home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tilery")
