@@ -105,14 +105,20 @@ def attribute_syntax(attributes: Sequence[Attribute]) -> str:
 
 def declare_elementwise(
     family: Family,
+    constraint: Constraint,
     name: str,
     opcode: int,
     operands: str,
-    constraint: Constraint,
     attributes: Sequence[Attribute],
+    function: Callable[..., Array],
+    summary: str,
+    run: Callable[[Op, Callable[..., Array]], Run],
     **options: Any,
 ) -> None:
-    """Declare an op whose `operands` (names, with spaces between) and result all have one type."""
+    """Declare an op whose `operands` (names, with spaces between) and result all have one type.
+
+    `function` computes it, and `run(op, function)` fits that to one op's type and attributes.
+    """
     names = operands.split()
     fields: list[Field] = [
         *(Operand(n, constraint) for n in names),
@@ -125,6 +131,7 @@ def declare_elementwise(
     options["rules"] = [same_type(*names, "result"), *options.get("rules", ())]
     if constraint is FLOAT_TILE and attributes:
         options["rules"].append(partial(_modifiers_need_f32, default=attributes[0].default))
+    options |= {"execute": lambda op: run(op, function), "summary": summary}
     family.declare(name, fields, opcode=opcode, elementwise=True, **options)
 
 

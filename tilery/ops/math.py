@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from tilery.ops.common import FLUSH_TO_ZERO, declare_elementwise, float_run, rou
 from tilery.plugin import (
     FLOAT_TILE,
     Array,
-    Attribute,
     Effects,
     Family,
     Op,
@@ -28,44 +26,36 @@ from tilery.plugin import (
 family = Family("math", effects=Effects.PURE, batched=True)
 
 
-def math_op(
-    name: str,
-    opcode: int,
-    function: Callable[..., Array],
-    summary: str,
-    attributes: Sequence[Attribute] = (),
-    operands: str = "source",
-    evaluate: Callable[..., Array] = numerics.precise,
-    **options: Any,
-) -> None:
-    execute = partial(float_run, function=partial(evaluate, function))
-    declare_elementwise(
-        family, name, opcode, operands, FLOAT_TILE, attributes, execute=execute, summary=summary, **options
-    )
+def nearest_run(op: Op, function: Callable[..., Array]) -> Run:
+    return float_run(op, partial(numerics.nearest, function))
 
+
+def precise_run(op: Op, function: Callable[..., Array]) -> Run:
+    return float_run(op, partial(numerics.precise, function))
+
+
+math_op = partial(declare_elementwise, family, FLOAT_TILE, run=precise_run)
 
 # Softmax lives on these two, and NumPy's f32 versions are good enough.
 math_op(
-    "exp", 23, np.exp, "e to a power.", [rounding("full", "approx", since=(13, 3))], evaluate=numerics.nearest
+    "exp", 23, "source", [rounding("full", "approx", since=(13, 3))], np.exp, "e to a power.", run=nearest_run
 )
-math_op("exp2", 24, np.exp2, "2 to a power.", [FLUSH_TO_ZERO], evaluate=numerics.nearest)
+math_op("exp2", 24, "source", [FLUSH_TO_ZERO], np.exp2, "2 to a power.", run=nearest_run)
 
-math_op("log", 63, np.log, "Natural logarithm.")
-math_op("log2", 64, np.log2, "Logarithm to base 2.")
-math_op("rsqrt", 93, lambda x: 1 / np.sqrt(x), "Reciprocal square root.", [FLUSH_TO_ZERO])
-math_op("sin", 98, np.sin, "Sine.")
-math_op("cos", 18, np.cos, "Cosine.")
-math_op("tan", 105, np.tan, "Tangent.")
-math_op("sinh", 99, np.sinh, "Hyperbolic sine.")
-math_op("cosh", 19, np.cosh, "Hyperbolic cosine.")
-math_op("tanh", 106, np.tanh, "Hyperbolic tangent.", [rounding("full", "approx", since=(13, 2))])
+math_op("log", 63, "source", [], np.log, "Natural logarithm.")
+math_op("log2", 64, "source", [], np.log2, "Logarithm to base 2.")
+math_op("rsqrt", 93, "source", [FLUSH_TO_ZERO], lambda x: 1 / np.sqrt(x), "Reciprocal square root.")
+math_op("sin", 98, "source", [], np.sin, "Sine.")
+math_op("cos", 18, "source", [], np.cos, "Cosine.")
+math_op("tan", 105, "source", [], np.tan, "Tangent.")
+math_op("sinh", 99, "source", [], np.sinh, "Hyperbolic sine.")
+math_op("cosh", 19, "source", [], np.cosh, "Hyperbolic cosine.")
+math_op("tanh", 106, "source", [rounding("full", "approx", since=(13, 2))], np.tanh, "Hyperbolic tangent.")
 # No released compiler reads these two yet, so they run from text only.
-math_op("erf", 126, numerics.erf, "Error function.", since=(13, 6))
-math_op("erfc", 127, numerics.erfc, "Complementary error function.", since=(13, 6))
-math_op("atan2", 110, np.arctan2, "Arc tangent of x / y, in its quadrant.", operands="x y", since=(13, 2))
-math_op(
-    "fpowf", 84, numerics.power, "Power with a float exponent.", operands="source exponent", aliases=["pow"]
-)
+math_op("erf", 126, "source", [], numerics.erf, "Error function.", since=(13, 6))
+math_op("erfc", 127, "source", [], numerics.erfc, "Complementary error function.", since=(13, 6))
+math_op("atan2", 110, "x y", [], np.arctan2, "Arc tangent of x / y, in its quadrant.", since=(13, 2))
+math_op("fpowf", 84, "source exponent", [], numerics.power, "Power with a float exponent.", aliases=["pow"])
 
 
 @family.op(

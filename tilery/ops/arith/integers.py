@@ -36,17 +36,7 @@ def integer_run(op: Op, function: Callable[..., Array], signed: bool = True) -> 
     )
 
 
-def integer_op(
-    name: str,
-    opcode: int,
-    operands: str,
-    attributes: Sequence[Attribute],
-    function: Callable[..., Array],
-    summary: str,
-    **options: Any,
-) -> None:
-    options |= {"execute": partial(integer_run, function=function), "summary": summary}
-    declare_elementwise(family, name, opcode, operands, INT_TILE, attributes, **options)
+integer_op = partial(declare_elementwise, family, INT_TILE, run=integer_run)
 
 
 def linear(combine: Callable[[Any, Any], Any], op: Op, general: Run) -> Run:
@@ -94,75 +84,45 @@ NEGATION_OVERFLOW = Attribute(
     "overflow", OVERFLOWS.only("none", "no_signed_wrap", "no_wrap"), "none", since=(13, 2)
 )
 
-integer_op(
-    "addi",
-    3,
-    "lhs rhs",
-    [OVERFLOW],
-    np.add,
-    "Sum.",
-    hazards=overflows(lambda r, a, b: (r < a) != (b < 0)),
-    affine=partial(linear, operator.add),
-)
-integer_op(
-    "subi",
-    104,
-    "lhs rhs",
-    [OVERFLOW],
-    np.subtract,
-    "Difference.",
-    hazards=overflows(lambda r, a, b: (r > a) != (b < 0)),
-    affine=partial(linear, operator.sub),
-)
-integer_op(
-    "muli",
-    78,
-    "lhs rhs",
-    [OVERFLOW],
-    np.multiply,
-    "Low half of the product.",
-    hazards=overflows(lambda r, a, b: (a != 0) & ((r // a != b) | ((a < 0) & (b < 0) & (r < 0)))),
-    affine=scaling,
-)
+sum_wraps = overflows(lambda r, a, b: (r < a) != (b < 0))
+difference_wraps = overflows(lambda r, a, b: (r > a) != (b < 0))
+product_wraps = overflows(lambda r, a, b: (a != 0) & ((r // a != b) | ((a < 0) & (b < 0) & (r < 0))))
 negation_wraps = overflows(lambda r, a: (a != 0) & ((r < 0) == (a < 0)))
+loses_bits = overflows(lambda r, a, count: r >> count != a)
+adding, subtracting = partial(linear, operator.add), partial(linear, operator.sub)
+
+
+def wrapping_op(name: str, opcode: int, function: Callable[..., Array], summary: str, **options: Any) -> None:
+    integer_op(name, opcode, "lhs rhs", [OVERFLOW], function, summary, **options)
+
+
+def signed_op(name: str, opcode: int, function: Callable[..., Array], summary: str, **options: Any) -> None:
+    integer_op(name, opcode, "lhs rhs", [SIGNEDNESS], function, summary, **options)
+
+
+wrapping_op("addi", 3, np.add, "Sum.", hazards=sum_wraps, affine=adding)
+wrapping_op("subi", 104, np.subtract, "Difference.", hazards=difference_wraps, affine=subtracting)
+wrapping_op("muli", 78, np.multiply, "Low half of the product.", hazards=product_wraps, affine=scaling)
+wrapping_op("shli", 96, partial(shift, np.left_shift), "Shift left.", hazards=loses_bits)
+signed_op("shri", 97, partial(shift, np.right_shift), "Shift right, arithmetically if signed.")
+signed_op("remi", 90, np.fmod, "Remainder with the sign of `lhs`.", hazards=lambda op: [BY_ZERO])
+signed_op("maxi", 70, np.maximum, "Maximum.")
+signed_op("mini", 72, np.minimum, "Minimum.")
 integer_op("negi", 80, "source", [NEGATION_OVERFLOW], np.negative, "Negation.", hazards=negation_wraps)
 integer_op("absi", 1, "source", [], np.abs, "Magnitude.")
-integer_op(
-    "remi",
-    90,
-    "lhs rhs",
-    [SIGNEDNESS],
-    np.fmod,
-    "Remainder with the sign of `lhs`.",
-    hazards=lambda op: [BY_ZERO],
-)
-integer_op("maxi", 70, "lhs rhs", [SIGNEDNESS], np.maximum, "Maximum.")
-integer_op("mini", 72, "lhs rhs", [SIGNEDNESS], np.minimum, "Minimum.")
-loses_bits = overflows(lambda r, a, count: r >> count != a)
-integer_op(
-    "shli", 96, "lhs rhs", [OVERFLOW], partial(shift, np.left_shift), "Shift left.", hazards=loses_bits
-)
-integer_op(
-    "shri",
-    97,
-    "lhs rhs",
-    [SIGNEDNESS],
-    partial(shift, np.right_shift),
-    "Shift right, arithmetically if signed.",
-)
+
+
+def bitwise_run(op: Op, function: Callable[..., Array]) -> Run:
+    tile = op.results[0].tile
+    if tile.element is ir.I1 and tile.shape:  # masks are mostly broadcast rows and columns
+        return lambda context, lhs, rhs: numerics.expand(
+            function(numerics.compact(lhs), numerics.compact(rhs)), tile.shape
+        )
+    return lambda context, lhs, rhs: function(lhs, rhs)
 
 
 def bitwise_op(name: str, opcode: int, function: np.ufunc, summary: str, **options: Any) -> None:
-    def execute(op: Op) -> Run:
-        tile = op.results[0].tile
-        if tile.element is ir.I1 and tile.shape:  # masks are mostly broadcast rows and columns
-            return lambda context, lhs, rhs: numerics.expand(
-                function(numerics.compact(lhs), numerics.compact(rhs)), tile.shape
-            )
-        return lambda context, lhs, rhs: function(lhs, rhs)
-
-    options |= {"execute": execute, "summary": summary}
-    declare_elementwise(family, name, opcode, "lhs rhs", INT_TILE, [], **options)
+    integer_op(name, opcode, "lhs rhs", [], function, summary, run=bitwise_run, **options)
 
 
 def settled_by(absorbs: Callable[[Array], Array]) -> PassesOn:
@@ -180,8 +140,8 @@ bitwise_op("ori", 82, np.bitwise_or, "Bitwise or.", undefined=settled_by(lambda 
 bitwise_op("xori", 108, np.bitwise_xor, "Bitwise exclusive or.")
 
 
-def divi(op: Op) -> Run:
-    return integer_run(op, partial(numerics.divide_integers, mode=op.attributes["rounding"]))
+def division_run(op: Op, divide: Callable[..., Array]) -> Run:
+    return integer_run(op, partial(divide, mode=op.attributes["rounding"]))
 
 
 def quotient_overflows(result: Array, dividend: Array, divisor: Array) -> Array:
@@ -198,10 +158,10 @@ def division_hazards(op: Op) -> Iterator[Hazard]:
         yield Hazard(quotient_overflows, "a division that overflows", note, "divide in a wider type")
 
 
-def mulhii(op: Op) -> Run:
+def high_half_run(op: Op, multiply: Callable[..., Array]) -> Run:
     if op.results[0].tile.element is ir.I1:
         return lambda context, x, y: np.zeros_like(x)
-    return integer_run(op, numerics.multiply_high, signed=False)
+    return integer_run(op, multiply, signed=False)
 
 
 def floor_needs_sign(op: Op) -> str | None:
@@ -211,18 +171,17 @@ def floor_needs_sign(op: Op) -> str | None:
 
 
 DIRECTION = Attribute("rounding", ROUNDING.only("zero", "negative_inf", "positive_inf"), "zero")
-declare_elementwise(
-    family,
+integer_op(
     "divi",
     21,
     "lhs rhs",
-    INT_TILE,
     [SIGNEDNESS, DIRECTION],
+    numerics.divide_integers,
+    "Quotient.",
+    run=division_run,
     rules=[floor_needs_sign],
-    execute=divi,
     hazards=division_hazards,
-    summary="Quotient.",
 )
-declare_elementwise(
-    family, "mulhii", 77, "x y", INT_TILE, [], execute=mulhii, summary="High half of the unsigned product."
+integer_op(
+    "mulhii", 77, "x y", [], numerics.multiply_high, "High half of the unsigned product.", run=high_half_run
 )
