@@ -77,6 +77,12 @@ def ordering(*orders: str) -> Attribute:
     return Attribute("memory_ordering_semantics", ORDERS.only(*orders))
 
 
+def token_ordered(*fields: Field) -> list[Field]:
+    """The fields of a `_tko` op, with a token after its operands and another after its results."""
+    inputs = [field for field in fields if not isinstance(field, Result)]
+    return [*inputs, INPUT_TOKEN, *fields[len(inputs) :], RESULT_TOKEN]
+
+
 def semantics(op: Op) -> tuple[str, str | None]:
     """The memory order and scope of an access."""
     return op.attributes["memory_ordering_semantics"], op.attributes["memory_scope"]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from tilery.ops.atomics.changes import compare_and_swap, modification
-from tilery.ops.common import INPUT_TOKEN, RESULT_TOKEN, SCOPE, SCOPES, ordering, semantics
+from tilery.ops.common import SCOPE, SCOPES, ordering, semantics, token_ordered
 from tilery.ops.memory.access_rules import through_pointers, through_view, view_of
-from tilery.ops.memory.pointers import MASK
+from tilery.ops.memory.pointers import MASK, VALUE
 from tilery.ops.memory.view_access import (
     INDEX,
     MULTIMEM_WRITE_SYNTAX,
@@ -47,6 +47,10 @@ WORDS = (ir.I32, ir.I64, ir.F32, ir.F64)
 ELEMENTS_OF_MODE = {"addf": (ir.F16, ir.BF16, ir.F32, ir.F64), "xchg": WORDS, "cas": WORDS}
 ANY_ORDER = ordering("relaxed", "acquire", "release", "acq_rel")
 POINTERS, OLD = Operand("pointers", POINTER_TILE, role=Role.ADDRESS), Result("result", TILE)
+ARG, VAL = Operand("arg", TILE, role=Role.STORED), Operand("val", TILE, role=Role.STORED)
+CMP = Operand("cmp", TILE, role=Role.STORED | Role.PADDING)
+DEVICE_SCOPE = Attribute("memory_scope", SCOPES.only("tl_blk", "device"))
+COMBINING_MODE = Attribute("mode", MODES.only(*MODES.cases[:-1]))
 ORDER = "$memory_ordering_semantics $memory_scope"
 RESULT_TYPES = "(, type($mask))? -> type($result), type($result_token)"
 
@@ -71,17 +75,7 @@ def reduces_into_plain_view(op: Op) -> str | None:
 
 @family.op(
     "atomic_rmw_tko",
-    [
-        ANY_ORDER,
-        SCOPE,
-        Attribute("mode", MODES),
-        POINTERS,
-        Operand("arg", TILE, role=Role.STORED),
-        MASK,
-        INPUT_TOKEN,
-        OLD,
-        RESULT_TOKEN,
-    ],
+    token_ordered(ANY_ORDER, SCOPE, Attribute("mode", MODES), POINTERS, ARG, MASK, OLD),
     opcode=8,
     syntax=f"{ORDER} $pointers, $mode, $arg (, $mask)? (token=$token)? "
     f": type($pointers), type($arg) {RESULT_TYPES}",
@@ -108,17 +102,7 @@ def atomic_rmw_tko(op: Op) -> Run:
 
 @family.op(
     "atomic_cas_tko",
-    [
-        ANY_ORDER,
-        SCOPE,
-        POINTERS,
-        Operand("cmp", TILE, role=Role.STORED | Role.PADDING),
-        Operand("val", TILE, role=Role.STORED),
-        MASK,
-        INPUT_TOKEN,
-        OLD,
-        RESULT_TOKEN,
-    ],
+    token_ordered(ANY_ORDER, SCOPE, POINTERS, CMP, VAL, MASK, OLD),
     opcode=7,
     syntax=f"{ORDER} $pointers, $cmp, $val (, $mask)? (token=$token)? "
     f": type($pointers), shared_type($val $cmp) {RESULT_TYPES}",
@@ -155,17 +139,7 @@ def reduce_into_view(op: Op, mode: str) -> Run:
 
 @family.op(
     "atomic_red_view_tko",
-    [
-        ordering("relaxed"),
-        Attribute("memory_scope", SCOPES.only("tl_blk", "device")),
-        Attribute("mode", MODES.only(*MODES.cases[:-1])),
-        inbounds((13, 5)),
-        VIEW,
-        INDEX,
-        Operand("value", TILE, role=Role.STORED),
-        INPUT_TOKEN,
-        RESULT_TOKEN,
-    ],
+    token_ordered(ordering("relaxed"), DEVICE_SCOPE, COMBINING_MODE, inbounds((13, 5)), VIEW, INDEX, VALUE),
     opcode=117,
     since=(13, 3),
     syntax=f"{ORDER} $view[$index], $mode, $value {TOKEN_AND_BOUNDS} "
@@ -180,17 +154,9 @@ def atomic_red_view_tko(op: Op) -> Run:
 
 @family.op(
     "multimem_reduce_view_tko",
-    [
-        ordering("relaxed", "release"),
-        SCOPE,
-        REDUCTION,
-        inbounds((13, 5)),
-        VIEW,
-        STORED_TILE,
-        INDEX,
-        INPUT_TOKEN,
-        RESULT_TOKEN,
-    ],
+    token_ordered(
+        ordering("relaxed", "release"), SCOPE, REDUCTION, inbounds((13, 5)), VIEW, STORED_TILE, INDEX
+    ),
     opcode=124,
     since=(13, 5),
     syntax=MULTIMEM_WRITE_SYNTAX,

@@ -1,9 +1,12 @@
 from typing import Any
 
-from tilery.ops.common import semantics
+from tilery.ops.common import ordering, semantics
 from tilery.plugin import Effects, Family, Op
 
 family = Family("memory", effects=Effects.PURE, batched=True)
+
+LOAD_ORDER, STORE_ORDER = ordering("weak", "relaxed", "acquire"), ordering("weak", "relaxed", "release")
+ORDER = "$memory_ordering_semantics ($memory_scope)?"
 
 
 def _effects(op: Op, direction: Effects) -> Effects:

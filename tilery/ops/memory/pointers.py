@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from tilery.ops.common import HINTS, INPUT_TOKEN, OPTIONAL_SCOPE, RESULT_TOKEN, ordering, semantics
+from tilery.ops.common import HINTS, OPTIONAL_SCOPE, semantics, token_ordered
 from tilery.ops.memory.access_rules import pointer_type, through_pointers
-from tilery.ops.memory.family import LOADS, STORES, family
+from tilery.ops.memory.family import LOAD_ORDER, LOADS, ORDER, STORE_ORDER, STORES, family
 from tilery.plugin import (
     BOOL_TILE,
     INT_TILE,
@@ -32,7 +32,10 @@ from tilery.plugin import (
 Ramp = numerics.Ramp
 
 MASK = Operand("mask", BOOL_TILE, optional=True, role=Role.MASK)
-ORDER = "$memory_ordering_semantics ($memory_scope)?"
+SOURCE = Operand("source", POINTER_TILE, role=Role.ADDRESS)
+DESTINATION = Operand("destination", POINTER_TILE, role=Role.ADDRESS)
+PADDING = Operand("paddingValue", TILE, optional=True, role=Role.PADDING)
+VALUE = Operand("value", TILE, role=Role.STORED)
 TOKEN_AND_HINTS = "(token=$token)? (optimization_hints=$optimization_hints)?"
 LOAD_SYNTAX = (
     f"{ORDER} $source (, $mask)? (, $paddingValue)? {TOKEN_AND_HINTS} "
@@ -97,17 +100,7 @@ def print_load(printer: Printer, op: Op) -> None:
 
 @family.op(
     "load_ptr_tko",
-    [
-        ordering("weak", "relaxed", "acquire"),
-        OPTIONAL_SCOPE,
-        HINTS,
-        Operand("source", POINTER_TILE, role=Role.ADDRESS),
-        MASK,
-        Operand("paddingValue", TILE, optional=True, role=Role.PADDING),
-        INPUT_TOKEN,
-        Result("result", TILE),
-        RESULT_TOKEN,
-    ],
+    token_ordered(LOAD_ORDER, OPTIONAL_SCOPE, HINTS, SOURCE, MASK, PADDING, Result("result", TILE)),
     opcode=61,
     syntax=Syntax(parse_load, print_load),
     rules=[*through_pointers("source", "result"), same_type("paddingValue", "result")],
@@ -128,16 +121,7 @@ def load_ptr_tko(op: Op) -> Run:
 
 @family.op(
     "store_ptr_tko",
-    [
-        ordering("weak", "relaxed", "release"),
-        OPTIONAL_SCOPE,
-        HINTS,
-        Operand("destination", POINTER_TILE, role=Role.ADDRESS),
-        Operand("value", TILE, role=Role.STORED),
-        MASK,
-        INPUT_TOKEN,
-        RESULT_TOKEN,
-    ],
+    token_ordered(STORE_ORDER, OPTIONAL_SCOPE, HINTS, DESTINATION, VALUE, MASK),
     opcode=101,
     syntax=f"{ORDER} $destination, $value (, $mask)? {TOKEN_AND_HINTS} "
     ": type($destination), type($value) (, type($mask))? -> type($result_token)",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tilery.ops.common import INPUT_TOKEN, RESULT_TOKEN
+from tilery.ops.common import RESULT_TOKEN, token_ordered
 from tilery.ops.memory.family import family
 from tilery.plugin import TOKEN, Op, Operand, Result, Run
 
@@ -37,22 +37,15 @@ family.declare(
     execute=token,
     summary="Order accesses through aliases of one location, which are one address here.",
 )
-# Each launch ends before the next begins, so there is never a grid to wait for or to release early.
-family.declare(
-    "gdc_launch_dependents_tko",
-    [INPUT_TOKEN, RESULT_TOKEN],
-    opcode=119,
-    since=(13, 4),
-    syntax="(token = $token)? -> type($result_token)",
-    execute=token,
-    summary="Let dependent grids start.",
-)
-family.declare(
-    "gdc_wait_tko",
-    [INPUT_TOKEN, RESULT_TOKEN],
-    opcode=120,
-    since=(13, 4),
-    syntax="(token = $token)? -> type($result_token)",
-    execute=token,
-    summary="Wait for the grids that this one depends on.",
-)
+
+
+def grid_dependency(name: str, opcode: int, summary: str) -> None:
+    """Each launch ends before the next begins, so there is never a grid to wait for or to release early."""
+    syntax = "(token = $token)? -> type($result_token)"
+    family.declare(
+        name, token_ordered(), opcode=opcode, since=(13, 4), syntax=syntax, execute=token, summary=summary
+    )
+
+
+grid_dependency("gdc_launch_dependents_tko", 119, "Let dependent grids start.")
+grid_dependency("gdc_wait_tko", 120, "Wait for the grids that this one depends on.")

@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from tilery.ops.common import HINTS, INPUT_TOKEN, OPTIONAL_SCOPE, RESULT_TOKEN, ordering, semantics
+from tilery.ops.common import HINTS, OPTIONAL_SCOPE, semantics, token_ordered
 from tilery.ops.memory.access_rules import through_view
-from tilery.ops.memory.family import LOADS, STORES, family
+from tilery.ops.memory.family import LOAD_ORDER, LOADS, ORDER, STORE_ORDER, STORES, family
 from tilery.ops.memory.view_bounds import within_view
 from tilery.ops.memory.views import TensorView, Tiling
 from tilery.plugin import (
@@ -31,14 +31,13 @@ from tilery.plugin import (
 VIEW = Operand("view", TILE_VIEW, role=Role.ADDRESS)
 INDEX = Operand("index", INT_TILE, variadic=True, role=Role.ADDRESS)
 STORED_TILE = Operand("tile", TILE, role=Role.STORED)
+REDUCED = Result("reduced_values", TILE)
 REDUCTION = Attribute(
     "reduction",
     Enum("multimem_reduction_kind", ("add", "min", "max", "and", "or", "xor", "umin", "umax")),
     "add",
 )
-LOAD_ORDER, STORE_ORDER = ordering("weak", "relaxed", "acquire"), ordering("weak", "relaxed", "release")
 
-ORDER = "$memory_ordering_semantics ($memory_scope)?"
 TOKEN_AND_BOUNDS = "(token = $token)? (inbounds = $inbounds)?"
 TOKEN_HINTS_AND_BOUNDS = (
     "(token = $token)? (optimization_hints = $optimization_hints)? (inbounds = $inbounds)?"
@@ -93,17 +92,7 @@ def multimem_store(op: Op) -> Run:
 
 family.declare(
     "load_view_tko",
-    [
-        LOAD_ORDER,
-        OPTIONAL_SCOPE,
-        HINTS,
-        inbounds((13, 4)),
-        VIEW,
-        INDEX,
-        INPUT_TOKEN,
-        Result("tile", TILE),
-        RESULT_TOKEN,
-    ],
+    token_ordered(LOAD_ORDER, OPTIONAL_SCOPE, HINTS, inbounds((13, 4)), VIEW, INDEX, Result("tile", TILE)),
     opcode=62,
     syntax=f"{ORDER} $view[$index] {TOKEN_HINTS_AND_BOUNDS} "
     f": {VIEW_TYPES} -> type($tile), type($result_token)",
@@ -115,17 +104,7 @@ family.declare(
 )
 family.declare(
     "store_view_tko",
-    [
-        STORE_ORDER,
-        OPTIONAL_SCOPE,
-        HINTS,
-        inbounds((13, 4)),
-        STORED_TILE,
-        VIEW,
-        INDEX,
-        INPUT_TOKEN,
-        RESULT_TOKEN,
-    ],
+    token_ordered(STORE_ORDER, OPTIONAL_SCOPE, HINTS, inbounds((13, 4)), STORED_TILE, VIEW, INDEX),
     opcode=102,
     syntax=f"{ORDER} $tile, $view[$index] {TOKEN_HINTS_AND_BOUNDS} "
     f": type($tile), {VIEW_TYPES} -> type($result_token)",
@@ -137,17 +116,7 @@ family.declare(
 )
 family.declare(
     "multimem_load_reduce_view_tko",
-    [
-        LOAD_ORDER,
-        OPTIONAL_SCOPE,
-        REDUCTION,
-        inbounds((13, 5)),
-        VIEW,
-        INDEX,
-        INPUT_TOKEN,
-        Result("reduced_values", TILE),
-        RESULT_TOKEN,
-    ],
+    token_ordered(LOAD_ORDER, OPTIONAL_SCOPE, REDUCTION, inbounds((13, 5)), VIEW, INDEX, REDUCED),
     opcode=123,
     since=(13, 5),
     syntax=f"{ORDER} $view[$index] {TOKEN_AND_BOUNDS} "
@@ -160,16 +129,7 @@ family.declare(
 )
 family.declare(
     "multimem_store_view_tko",
-    [
-        STORE_ORDER,
-        OPTIONAL_SCOPE,
-        inbounds((13, 5)),
-        VIEW,
-        STORED_TILE,
-        INDEX,
-        INPUT_TOKEN,
-        RESULT_TOKEN,
-    ],
+    token_ordered(STORE_ORDER, OPTIONAL_SCOPE, inbounds((13, 5)), VIEW, STORED_TILE, INDEX),
     opcode=125,
     since=(13, 5),
     syntax=MULTIMEM_WRITE_SYNTAX,
