@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import threading
 from collections import deque
+from contextvars import copy_context
 
 import numpy as np
 
@@ -155,7 +156,7 @@ def run_on_threads(launch: LaunchState, shared: Frame, chunks: Chunks, threads: 
 
     # Threads last for one launch, so there is no pool for `fork` to break.
     helpers = [
-        threading.Thread(target=work, name="tilery", daemon=True)
+        threading.Thread(target=copy_context().run, args=(work,), name="tilery", daemon=True)
         for _ in range(min(threads, chunks.count) - 1)
     ]
     try:
