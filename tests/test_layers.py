@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).parents[1] / "tilery"
 
 # Each may import those on the lines above it.
 LAYERS = [
-    "collector dtypes imports install_cutile limits version",
+    "collector dtypes imports install_cutile limits stream_order version",
     "host_arrays ir numerics",
     "errors",
     "settings",

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import threading
 from dataclasses import dataclass, field
 from typing import Any
 
 import tilery
-from tilery import settings
+from tilery import settings, stream_order
 from tilery.cutile import arrays, binding, frontend, machine, refusals, release, signature
 from tilery.cutile.parameters import Facts, Parameter
 from tilery.cutile.state import backend
 from tilery.errors import KernelFault
 from tilery.limits import MAX_GRID_EXTENT
 from tilery.runtime.arrays import NamedArray
-
-_STREAM_ATTRIBUTES = ("cuda_stream", "ptr", "handle", "__cuda_stream__")
 
 
 @dataclass(slots=True)
@@ -25,7 +22,6 @@ class HostKernel:
     parameters: list[Parameter]
     modules: dict[tuple[str, tuple[Facts, ...]], tilery.Module] = field(default_factory=dict)
     timings: dict[object, float] = field(default_factory=dict)
-    compiling: threading.RLock = field(default_factory=threading.RLock)
 
 
 @dataclass(slots=True)
@@ -44,9 +40,9 @@ class PreparedLaunch:
         tilery.launch(self.module, self.grid, self.arguments)
 
     def submit(self, stream: object) -> None:
-        """Run it, unless the stand-in device has other plans for this stream."""
+        """Run it in its turn, unless the stand-in device has other plans for this stream."""
         if backend.interceptor is None:
-            self.run()
+            stream_order.run_in_turn(stream, self.run)
         else:
             backend.interceptor(stream, self)
 
@@ -100,7 +96,7 @@ def prepare(stream: object, grid: Any, kernel: Any, values: Any) -> PreparedLaun
         key = (settings.architecture(), facts)
         module = host.modules.get(key)
         if module is None:
-            with host.compiling:
+            with frontend.compiler_lock:
                 module = host.modules[key] = host.modules.get(key) or _compile(kernel, facts)
     except Exception as error:
         if release.UNTESTED and release.UNTESTED_NOTE not in str(error):
@@ -127,7 +123,7 @@ def _compile(kernel: Any, facts: tuple[Facts, ...]) -> tilery.Module:
 
 def _check_options(options: dict[str, Any]) -> None:
     for keyword, value in options.items():
-        # Launches here run one after another, which is all that a dependent launch may count on.
+        # A stream's launches run one after another, which is all that a dependent launch may count on.
         if keyword != "programmatic_dependent_launch" or not release.HAS_DEPENDENT_LAUNCH:
             raise refusals.unknown_keyword(keyword)
         if not isinstance(value, bool):
@@ -135,7 +131,7 @@ def _check_options(options: dict[str, Any]) -> None:
 
 
 def _check_call(stream: object, grid: Any, kernel: Any, values: Any) -> None:
-    if not (stream is None or isinstance(stream, int) or any(hasattr(stream, a) for a in _STREAM_ATTRIBUTES)):
+    if not stream_order.is_stream(stream):
         raise refusals.unsupported_stream(stream)
     if not isinstance(grid, tuple):
         raise TypeError("Grid must be a tuple")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -21,7 +22,15 @@ with release.blaming_untested_release():
     _datatype: Any = import_module("cuda.tile._datatype")
     Kernel: Any = tile.kernel
     CompileError: type[Exception] = import_module("cuda.tile._exception").TileError
+    compiler_lock: Any = _compile._compiler_lock
 
+if hasattr(os, "register_at_fork"):
+    # A child forked in the middle of a compilation would inherit the lock, and modules half imported.
+    os.register_at_fork(
+        before=compiler_lock.acquire,
+        after_in_parent=compiler_lock.release,
+        after_in_child=compiler_lock.release,
+    )
 
 _HOOKS = {
     "launch": (_extension, "launch"),

@@ -10,7 +10,7 @@ import jax
 import numpy as np
 from jax.interpreters import mlir
 
-from tilery import host_arrays
+from tilery import host_arrays, stream_order
 from tilery.cutile import dispatch
 from tilery.cutile.state import backend
 
@@ -30,7 +30,7 @@ def _call(*inputs: Any, **call: Any) -> Any:
         for copy, array in zip(copies, arrays):
             copy[...] = array
         launch, outputs = _prepare(copies, **call)
-        launch.submit(None)
+        launch.submit(stream_order.PER_THREAD)  # no other launch can see these arrays
         return outputs
 
     return jax.pure_callback(run, list(call["output_shape_dtypes"]), *inputs)

@@ -19,7 +19,7 @@ def install() -> None:
 def _submit(stream: object, launch: PreparedLaunch) -> None:
     if launch.has_lists and streams.capturing():
         raise RuntimeError("List argument in CUDAGraph isn't supported yet")
-    streams.submit(partial(_run, launch))
+    streams.submit_launch(partial(_run, launch), stream)
 
 
 def _run(launch: PreparedLaunch) -> None:

@@ -1,4 +1,4 @@
-"""Streams, events and graphs, as torch and CuPy share them. Work runs when submitted, so nothing waits."""
+"""Streams, events and graphs, as torch and CuPy share them. Work is done when it is submitted."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ import itertools
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 from tilery.standin.answers import nothing_to_do
+from tilery.stream_order import run_in_turn
 
 Work: TypeAlias = Callable[[], object]
 
@@ -41,6 +43,11 @@ def submit(work: Work) -> None:
         _capture.graph.recorded.append(work)
 
 
+def submit_launch(launch: Work, stream: object) -> None:
+    """A graph's launches are inside the launch of the graph, so they follow the stream of its replay."""
+    submit(partial(run_in_turn, stream, launch))
+
+
 class Graph:
     def __init__(self) -> None:
         self.recorded: list[Work] = []
@@ -55,9 +62,9 @@ class Graph:
             raise RuntimeError("this graph is not being captured in this thread")
         _capture.graph = None
 
-    def replay(self) -> None:
-        for work in tuple(self.recorded):
-            submit(work)
+    def replay(self, stream: object) -> None:
+        recorded = tuple(self.recorded)
+        submit_launch(lambda: [work() for work in recorded], stream)
 
 
 class Stream:

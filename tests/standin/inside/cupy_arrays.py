@@ -1,7 +1,9 @@
 """The expectations are CuPy's documented behaviour."""
 
 import pickle
+import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import cuda.tile as ct
 import cupy as cp
@@ -148,3 +150,25 @@ def test_annotations():
     from cupy.typing import NDArray
 
     assert NDArray[cp.float32] == np.typing.NDArray[np.float32]
+
+
+def test_launches_and_graphs_on_one_stream_take_turns():
+    x, stream = cp.zeros(4), cp.cuda.Stream()
+    with cp.cuda.Stream() as capturing:
+        capturing.begin_capture()
+        launch(x)
+        graph = capturing.end_capture()
+
+    def repeat(work):
+        with stream:
+            for _ in range(500):
+                work()
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(repeat, [graph.launch, lambda: launch(x)] * 2))
+    finally:
+        sys.setswitchinterval(interval)
+    assert x.tolist() == [2000] * 4

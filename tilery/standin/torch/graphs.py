@@ -97,7 +97,7 @@ class CUDAGraph:
         self._recorder.__exit__(None, None, None)
 
     def replay(self) -> None:
-        self._captured("replay").replay()
+        self._captured("replay").replay(torch.cuda.current_stream())
 
     def _captured(self, method: str) -> streams.Graph:
         if self._graph is None:

@@ -66,7 +66,7 @@ class Graph(streams.Graph):
     upload = nothing_to_do
 
     def launch(self, stream: object = None) -> None:
-        self.replay()
+        self.replay(stream or get_current_stream())
 
 
 class Stream(streams.Stream):
