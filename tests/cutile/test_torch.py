@@ -1,5 +1,7 @@
 import pytest
-from support.cutile_kernels import copy, copy_matrix, ct
+from support.cutile_kernels import copy, copy_matrix, ct, output_of
+
+import tilery
 
 torch = pytest.importorskip("torch")
 
@@ -34,3 +36,49 @@ def test_an_empty_tensor_has_no_address(shape):
     out = torch.ones(1, dtype=torch.int32)
     ct.launch(None, (1,), columns, (torch.empty(shape), out))
     assert out.item() == shape[1]
+
+
+COMPILED = """
+import torch
+{}
+from support.cutile_kernels import copy, ct
+import tilery.cpu
+
+alias, graphs = ct.launch, []
+
+def backend(graph, inputs):
+    graphs.append(graph)
+    return graph
+
+def step(x):
+    doubled, out = x * 2, torch.empty_like(x)
+    alias(None, (len(x) // 4,), copy, (doubled, out, 4))
+    return out + 1
+
+for size in (8, 8, 12):
+    assert torch.compile(step, backend=backend)(torch.ones(size)).tolist() == [3] * size
+    assert size == 12 or len(graphs) == 2, graphs
+
+torch.compiler.reset()
+try:
+    torch.compile(step, backend=backend, fullgraph=True)(torch.ones(8))
+except torch._dynamo.exc.Unsupported:
+    print("refused")
+"""
+
+
+@pytest.mark.parametrize("before", ["", "import torch._dynamo"])
+def test_torch_compile_breaks_its_graph_at_the_first_launch_too(tmp_path, before):
+    assert output_of(tmp_path, COMPILED.format(before)) == "refused\n"
+
+
+def test_a_bare_launch_takes_bfloat16():
+    source = """
+        entry @double(%p: tile<ptr<bf16>>) {
+          %x, %t = load_ptr_tko weak %p : tile<ptr<bf16>> -> tile<bf16>, token
+          %y = addf %x, %x : tile<bf16>
+          %u = store_ptr_tko weak %p, %y token=%t : tile<ptr<bf16>>, tile<bf16> -> token
+        }"""
+    x = torch.full((1,), 1.5, dtype=torch.bfloat16)
+    tilery.launch(source, (1,), [x])
+    assert x.item() == 3

@@ -11,6 +11,7 @@ from typing import Any
 
 from tilery import bytecode, imports
 from tilery.cutile import release
+from tilery.cutile.dynamo import untraced
 from tilery.cutile.parameters import Annotation, ArrayAnnotation, Parameter, TupleAnnotation
 from tilery.cutile.state import backend
 
@@ -55,12 +56,12 @@ def divert(**hooks: Callable[..., Any]) -> None:
         module, name = _HOOKS[hook]
         if hook == "launch" or hasattr(module, name):
             backend.originals[hook] = getattr(module, name)
-            backend.patches.replace_everywhere(name, backend.originals[hook], replacement)
+            backend.patches.replace_everywhere(name, backend.originals[hook], untraced(replacement))
 
 
 def divert_tuner(sample: Callable[..., float], run: Callable[..., Any]) -> None:
     """`sample` is the tuner's own `benchmark`. `run` gets the payloads that `export_benchmark` returns."""
-    backend.patches.set(tile.tune._tune, "_benchmark", sample)
+    backend.patches.set(tile.tune._tune, "_benchmark", untraced(sample))
     if runner := getattr(getattr(tile.tune, "_tune_utils", None), "_TimedBenchmarkRunner", None):
         backend.originals["timed_run"] = runner.run
         backend.patches.set(runner, "run", run)
