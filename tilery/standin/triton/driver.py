@@ -1,4 +1,4 @@
-"""Triton, which cuTile projects use for references and timers. Its kernels run in its own interpreter."""
+"""Triton's driver and timers."""
 
 from __future__ import annotations
 
