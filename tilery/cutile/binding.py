@@ -24,6 +24,7 @@ from tilery.cutile.parameters import (
     Parameter,
     TupleAnnotation,
 )
+from tilery.errors import InvalidLaunch
 from tilery.runtime.arrays import NamedArray
 
 _DEEPEST_NESTING = 64
@@ -109,7 +110,10 @@ def _bind_parts(
 
 def _bind_array(name: str, annotation: ArrayAnnotation, value: Any, flat: list[Any]) -> ArrayFacts:
     array, dtype = arrays.view(value, name)
-    described = layout.describe(name, dtype, array.itemsize, array.shape, array.strides, annotation)
+    try:  # The name is kept out of the cache's key, so that the items of a list share an entry.
+        described = layout.describe(dtype, array.itemsize, array.shape, array.strides, annotation)
+    except InvalidLaunch as error:
+        raise InvalidLaunch(f"argument '{name}': {error}") from None
     flat.append(NamedArray(array, name, source=value))
     flat += described.numbers
     return described.facts_at(array.ctypes.data)

@@ -29,14 +29,13 @@ class Layout(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def describe(
-    name: str,
     dtype: str,
     itemsize: int,
     shape: tuple[int, ...],
     byte_strides: tuple[int, ...],
     annotation: ArrayAnnotation,
 ) -> Layout:
-    strides = _element_strides(name, itemsize, shape, byte_strides)
+    strides = _element_strides(itemsize, shape, byte_strides)
     if annotation.index_dtype == "int32":
         for what, numbers in (("shape", shape), ("stride", strides)):
             if max(numbers, default=0) > _LARGEST_INT32:
@@ -92,11 +91,11 @@ def _check_agreement(
             raise ValueError(f"Arrays in list vary in static {what} at axis {axis % len(first)} ({a} vs {b})")
 
 
-def _element_strides(name: str, itemsize: int, shape: Sequence[int], strides: Sequence[int]) -> list[int]:
+def _element_strides(itemsize: int, shape: Sequence[int], strides: Sequence[int]) -> list[int]:
     for axis, (extent, stride) in enumerate(zip(shape, strides)):
         if extent > 1 and (stride < 0 or stride % itemsize):
             problem = "is negative" if stride < 0 else "is not a whole number of elements"
-            raise InvalidLaunch(f"argument '{name}': the stride of axis {axis} ({stride} bytes) {problem}")
+            raise InvalidLaunch(f"the stride of axis {axis} ({stride} bytes) {problem}")
     return [abs(stride) // itemsize for stride in strides]
 
 
