@@ -10,7 +10,7 @@ from parity.random_kernels import differing, generate, module_text
 from tilery import using
 from tilery.plugin import hookimpl
 from tilery.runtime import kernel as runtime_kernel
-from tilery.runtime.scheduling import chunks, scheduler
+from tilery.runtime.scheduling import chunks, independent
 
 
 class Wrapper:
@@ -38,7 +38,7 @@ def run_in_chunks(kernel, module, blocks, threads=1):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(runtime_kernel, "Chunks", cut)
-        patch.setattr(scheduler, "_FEWEST_CHUNKS_FOR_THREADS", 2)
+        patch.setattr(independent, "_FEWEST_CHUNKS_FOR_THREADS", 2)
         patch.setenv("TILERY_THREADS", str(threads))
         args = run(kernel, module)
     assert cuts[0].count >= max(3, kernel.blocks / blocks)

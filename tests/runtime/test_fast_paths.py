@@ -25,7 +25,7 @@ def outcome(memory, find, box):
         return bad.problem
     full = (1, 3, 4, *box.shape)
     loaded = np.broadcast_to(transfer.read(memory, footprint, ir.I32, np.int32(-1)), full).tolist()
-    transfer.write(memory, footprint, ir.I32, np.full(footprint.shape, -5, np.int32), compare=False)
+    transfer.write(memory, footprint, ir.I32, np.full(footprint.shape, -5, np.int32))
     return loaded, [allocation.array.tolist() for allocation in memory.allocations.values()]
 
 

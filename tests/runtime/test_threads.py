@@ -10,7 +10,7 @@ import pytest
 from support.kernels import ct, line_of, run
 
 import tilery
-from tilery import settings
+from tilery import settings, storage
 from tilery.runtime.scheduling import progress
 
 pytestmark = pytest.mark.usefixtures("small_chunks")
@@ -128,6 +128,37 @@ def test_printed_lines_are_whole_and_in_block_order(monkeypatch, capsys):
     monkeypatch.setenv("TILERY_THREADS", "4")
     run(prints_in_parts, 600)
     assert capsys.readouterr().out.splitlines() == [f"{n}:" + " 0 1"[: 2 * (n % 3)] for n in range(600)]
+
+
+@ct.kernel
+def chatters():
+    for i in range(30):
+        ct.printf("%d %d\n", ct.bid(0), i)
+
+
+def test_lines_stay_in_block_order_when_too_many_to_hold_back(monkeypatch, capsys):
+    monkeypatch.setattr("tilery.runtime.execution.output._MOST_HELD_BACK", 100)
+    run(chatters, 100)
+    assert capsys.readouterr().out.splitlines() == [f"{n} {i}" for n in range(100) for i in range(30)]
+
+
+TICKET = """
+global @count <i32: 0> : tile<65536xi32>
+entry @ticket(%out: tile<ptr<i32>>) {
+  %p = get_global @count : tile<ptr<i32>>
+  %one = constant <i32: 1> : tile<i32>
+  %old, %t = atomic_rmw_tko relaxed device %p, add, %one : tile<ptr<i32>>, tile<i32> -> tile<i32>, token
+  %s = store_ptr_tko weak %out, %old : tile<ptr<i32>>, tile<i32> -> token
+}"""
+
+
+def test_first_launches_from_threads_share_the_globals(monkeypatch):
+    module, tickets, allocate = tilery.load(TICKET), np.zeros((4, 1), np.int32), storage.allocate_globals
+    together = threading.Barrier(4, timeout=60)
+    monkeypatch.setattr(storage, "allocate_globals", lambda body: (allocate(body), together.wait())[0])
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda ticket: tilery.launch(module, (1,), [ticket]), tickets))
+    assert sorted(tickets.ravel().tolist()) == [0, 1, 2, 3]
 
 
 @ct.kernel

@@ -19,10 +19,10 @@ Node: TypeAlias = Value | Op
 class LoopFacts:
     """What decides when an unbounded loop ends."""
 
-    watched: tuple[int, ...]
-    """The positions of the carried values that feed its exits."""
-    reads: bool
-    """Whether memory feeds them."""
+    feeding: frozenset[Value]
+    """The values that feed its exits."""
+    reads: tuple[Op, ...]
+    """The accesses by which memory does."""
     poll: Op | None
     """An access by which the loop may be waiting for another block."""
     opaque: bool
@@ -40,8 +40,10 @@ def analyse_loop(loop: Op, specs: Mapping[str, OpSpec], reach: Reach) -> LoopFac
         feeding = graph.closure([*graph.endings, *graph.writes])
     polls = (op for op in reads if Effects.ATOMIC in effects[op] or reach.may_be_written(op))
     return LoopFacts(
-        watched=tuple(i for i, value in enumerate(loop.regions[0].arguments) if value in feeding),
-        reads=bool(reads),
+        feeding=frozenset(node for node in feeding if isinstance(node, Value)),
+        reads=tuple(
+            op for op in effects if Effects.READS in effects[op] and not feeding.isdisjoint(op.results)
+        ),
         poll=next(polls, None),
         opaque=any(Effects.SERIAL in effects[op] for op in sources),
     )

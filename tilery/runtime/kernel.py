@@ -17,12 +17,13 @@ from tilery.runtime.arguments import Bound, Signature, parse_grid
 from tilery.runtime.execution.blocks import Blocks
 from tilery.runtime.execution.context import BlockContext
 from tilery.runtime.execution.frames import Frame
-from tilery.runtime.execution.interpreter import run_body
+from tilery.runtime.execution.interpreter import run_region
 from tilery.runtime.execution.plan import Plan
 from tilery.runtime.memory.space import Memory
 from tilery.runtime.scheduling.chunks import Chunks
+from tilery.runtime.scheduling.independent import run_in_order, run_on_threads, wants_threads
 from tilery.runtime.scheduling.progress import Progress
-from tilery.runtime.scheduling.scheduler import Turns, run_on_threads, wants_threads
+from tilery.runtime.scheduling.turns import Turns
 from tilery.runtime.state import LaunchState
 
 _LARGE_TILE = 4096
@@ -72,12 +73,12 @@ class Kernel:
             return last[1:]
         first_block = Blocks.box(launch.grid, range(1), range(1), range(1))
         shared = Frame(first_block, self._signature.values(bound) | {None: None}, {})
-        for _ in run_body(BlockContext(launch, shared), self._plan.prologue, shared):
-            raise AssertionError("a pure op cannot wait")
+        run_region(BlockContext(launch, shared), self._plan.prologue, shared)
         shared, chunks = (
             shared.narrowed(first_block, self._plan.body.captured),
             Chunks(self._plan, launch.grid),
         )
+        shared.uniform = frozenset(shared.values)
         if self._plan.reuses_prologue:
             self._last = key, shared, chunks
         return shared, chunks
@@ -89,5 +90,7 @@ class Kernel:
         with host.serial_blas if threads > 1 or tile >= _LARGE_TILE else nullcontext():
             if threads > 1:
                 run_on_threads(launch, shared, chunks, threads)
+            elif self._plan.polls:
+                Turns(launch, shared, chunks).run()
             else:
-                Turns().run(launch, shared, chunks)
+                run_in_order(launch, shared, chunks)

@@ -24,7 +24,7 @@ class Blocks:
     is no box is flat: its last axis has the blocks' numbers, counted with x fastest.
     """
 
-    __slots__ = ("_ids", "count", "flat", "grid", "keys", "owners", "shape")
+    __slots__ = ("_ids", "_numbers", "count", "flat", "grid", "keys", "owners", "shape")
 
     def __init__(self, grid: Grid, keys: Sequence[Array], flat: bool = False, owners: Array | None = None):
         self.grid, self.keys, self.flat = grid, keys, flat
@@ -32,6 +32,7 @@ class Blocks:
         """Set when the "blocks" are the elements of a reduction: the real block's number for each key."""
         self.shape = (len(keys[0]), len(keys[1]), len(keys[2]))
         self.count = math.prod(self.shape)
+        self._numbers: Array | None = None
         self._ids: tuple[Array, Array, Array] | None = None
 
     @classmethod
@@ -58,6 +59,14 @@ class Blocks:
             keys[varying[0]] = keys[varying[0]][condition.ravel()]
             return Blocks(self.grid, keys, self.flat, self.owners)
         return self._flat(self._flat_keys()[np.broadcast_to(condition, self.shape)])
+
+    def numbered(self, numbers: list[int]) -> Blocks:
+        """The blocks with these numbers, which ascend."""
+        if len(numbers) == self.count:
+            return self
+        keys = np.array(numbers)
+        is_row = not self.flat and self.grid[1:] == (1, 1)
+        return Blocks(self.grid, [_ZERO, _ZERO, keys]) if is_row else self._flat(keys)
 
     def each(self) -> Iterator[Blocks]:
         """The blocks one by one, in order."""
@@ -91,8 +100,11 @@ class Blocks:
         return Blocks(self.grid, [_ZERO, _ZERO, keys], True, self.owners)
 
     def _flat_keys(self) -> Array:
-        z, y, x = _open_mesh(self.keys)
-        return (z * self.grid[1] + y) * self.grid[0] + x
+        if self._numbers is None:
+            z, y, x = _open_mesh(self.keys)
+            is_row = z.size == y.size == 1 and not z.item() and not y.item()
+            self._numbers = x.reshape(self.shape) if is_row else (z * self.grid[1] + y) * self.grid[0] + x
+        return self._numbers
 
     def _coordinates(self, numbers: Array) -> tuple[Array, Array, Array]:
         rows, x = np.divmod(numbers, self.grid[0])
@@ -110,11 +122,13 @@ class Selection:
             wanted = (_ZERO, _ZERO, inner._flat_keys())
         else:
             wanted = outer._coordinates(inner._flat_keys())
-        self._index = [np.searchsorted(keys, found) for keys, found in zip(outer.keys, wanted)]
+        self._index = [keys.searchsorted(found) for keys, found in zip(outer.keys, wanted)]
         self.cuts = [outer.flat != inner.flat or m != n for m, n in zip(outer.shape, inner.shape)]
         """For each batch axis, whether the two sets differ along it."""
 
     def take(self, value: Array, rank: int) -> Array:
+        if value.ndim == rank + 1 and len(value) == 1:
+            return value
         padded = with_batch_axes(value, rank)
         if not any(cut and size > 1 for cut, size in zip(self.cuts, padded.shape)):
             return value
@@ -131,6 +145,9 @@ class Selection:
 
 def join(whole: Blocks, selections: Sequence[Selection], values: Sequence[Array], rank: int) -> Array:
     """One value for `whole` from those of the parts that it is the union of."""
+    first = values[0]
+    if all(value is first for value in values) and math.prod(first.shape[: first.ndim - rank]) == 1:
+        return first
     padded = [with_batch_axes(value, rank) for value in values]
     batch = tuple(
         size if any(s.cuts[axis] for s in selections) or any(v.shape[axis] > 1 for v in padded) else 1

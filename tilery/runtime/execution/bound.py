@@ -24,9 +24,13 @@ class BoundOp:
     """The values that nothing needs after it."""
     facts: LoopFacts | None
     """For a loop with no bound."""
+    waits: bool = field(init=False)
+    """Whether it is, or has inside, a loop that may wait for another block."""
     fetch: Callable[[dict[Key, Any]], Sequence[Any]] = field(init=False)
 
     def __post_init__(self) -> None:
+        inside = (inner.waits for region in self.regions for inner in region.ops)
+        self.waits = bool(self.facts and self.facts.poll) or any(inside)
         operands = tuple(self.op.operands.values())
         is_flat = len(operands) > 1 and not any(isinstance(operand, tuple) for operand in operands)
         self.fetch = itemgetter(*operands) if is_flat else partial(fetched, self.op)

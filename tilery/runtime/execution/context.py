@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -41,16 +42,15 @@ class Cancelled(BaseException):
 class BlockContext:
     """One chunk of blocks, from its first op to its last."""
 
-    __slots__ = ("_allocations", "chunk", "frame", "launch", "number", "op", "output", "resumed_at", "seen")
+    __slots__ = ("_allocations", "chunk", "frame", "launch", "number", "op", "output", "suspended")
 
     def __init__(self, launch: LaunchState, frame: Frame, number: int = 0) -> None:
         self.launch, self.frame, self.number = launch, frame, number
         self.chunk: Blocks = frame.blocks
         self.op: Op = launch.entry
         self.output: Output | None = None
-        self.seen: list[transfer.Sighting] | None = None
-        """What the block has read on this lap of a loop that polls memory."""
-        self.resumed_at = launch.memory.changes
+        self.suspended: dict[object, Any] = {}
+        """The `run` of each op with regions that the block is waiting inside."""
         self._allocations: dict[Op, tuple[Allocation, Array]] = {}
 
     @property
@@ -64,11 +64,6 @@ class BlockContext:
     @property
     def block_numbers(self) -> Array:
         return self.frame.blocks.numbers()
-
-    @property
-    def has_written(self) -> bool:
-        """Whether it has changed memory since it was last resumed."""
-        return self.launch.memory.changes != self.resumed_at
 
     def is_used(self, result: Value) -> bool:
         return result in self.launch.plan.used
@@ -92,8 +87,6 @@ class BlockContext:
             elif padding.ndim:
                 footprint, padding = self._match("load from", place, footprint, padding)
         tile = transfer.read(self.launch.memory, footprint, place.element, padding)
-        if self.seen is not None:
-            self.seen += transfer.sightings(footprint, place.element)
         if self.launch.observers:
             self._tell(Access("load", place, footprint, order, scope, padded, found=tile))
         return tile
@@ -101,7 +94,7 @@ class BlockContext:
     def store(self, place: Place, values: Array, order: str = "weak", scope: str | None = None) -> None:
         footprint, values = self._match("store to", place, self._locate("store to", place), values)
         self._check_writable(footprint, place)
-        transfer.write(self.launch.memory, footprint, place.element, values, self.launch.plan.polls)
+        transfer.write(self.launch.memory, footprint, place.element, values)
         if self.launch.observers:
             self._tell(Access("store", place, footprint, order, scope, values=[values]))
 
@@ -111,11 +104,7 @@ class BlockContext:
         footprint = self._locate("atomic on", spread(place.lanes(), self.batch))
         self._check_writable(footprint, place)
         operands = [_fitted(operand, footprint.shape) for operand in operands]
-        found = transfer.update(
-            self.launch.memory, footprint, place.element, change, operands, self.launch.plan.polls
-        )
-        if self.seen is not None:
-            self.seen += transfer.sightings(footprint, place.element)
+        found = transfer.update(footprint, place.element, change, operands)
         old = None
         if found and footprint.is_whole:
             old = found[0].reshape(footprint.shape)
@@ -153,7 +142,7 @@ class BlockContext:
         self.output = self.output or Output()
         self.output.add(self.frame.blocks.numbers().ravel().tolist(), texts)
         if Effects.SERIAL in self.launch.plan.effects:
-            self.output.relieve()
+            self.output.relieve(self.chunk.numbers().item(0))
 
     def fault(
         self,
@@ -200,10 +189,11 @@ class BlockContext:
             raise Cancelled
         self.launch.progress.refresh()
 
-    def release(self) -> None:
+    def finish(self) -> None:
         for allocation, _ in self._allocations.values():
             self.launch.memory.remove(allocation)
-        self._allocations.clear()
+        self.flush()
+        self.launch.progress.advance(self.chunk.count)
 
     def flush(self) -> None:
         if self.output:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tilery.ir import Op, Value
-from tilery.plugin import Array, Exit
+from tilery.plugin import Array, Exit, numerics
 from tilery.runtime.execution.blocks import Blocks, Selection, join
 
 Key: TypeAlias = Value | None
@@ -33,24 +33,46 @@ class Outcome:
     """Empty if no value has any."""
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Frame:
     blocks: Blocks
     values: dict[Key, Any]
     shadows: dict[Key, Shadows]
+    uniform: frozenset[Key] = frozenset()
+    """Values that are the same for all blocks of the launch."""
+
+    def for_blocks(self, blocks: Blocks) -> Frame:
+        """A copy for any blocks, of a frame whose values are all uniform."""
+        return Frame(blocks, self.values.copy(), self.shadows.copy(), self.uniform)
 
     def narrowed(self, blocks: Blocks, keys: Iterable[Key] | None = None) -> Frame:
         """A new frame for some of the blocks, with the values at `keys`, or all."""
-        values = {key: self.values[key] for key in (self.values if keys is None else keys)}
+        values = self.values.copy() if keys is None else {key: self.values[key] for key in keys}
         shadows = {key: self.shadows[key] for key in values if key in self.shadows} if self.shadows else {}
-        if blocks is not self.blocks:
+        if blocks is not self.blocks and (own := values.keys() - self.uniform):
             selection = Selection(self.blocks, blocks)
-            values = {key: take(selection, value, rank_of(key)) for key, value in values.items()}
-            shadows = {
-                key: {name: selection.take(shadow, rank_of(key)) for name, shadow in named.items()}
-                for key, named in shadows.items()
-            }
-        return Frame(blocks, values, shadows)
+            for key in own:
+                values[key] = take(selection, values[key], rank := rank_of(key))
+                if key in shadows:
+                    shadows[key] = {name: selection.take(each, rank) for name, each in shadows[key].items()}
+        return Frame(blocks, values, shadows, self.uniform)
+
+    def split(
+        self, condition: Array, keys: Sequence[Iterable[Key] | None] = (None, None)
+    ) -> list[Frame | None]:
+        """The blocks whose scalar is true, and the rest, each with its `keys`. If they agree, this frame."""
+        if (taken := np.count_nonzero(condition)) in (0, condition.size):
+            return [self, None] if taken else [None, self]
+        return [
+            self.narrowed(self.blocks.where(side), own) for side, own in zip((condition, ~condition), keys)
+        ]
+
+    def own_values(self, among: Container[Key]) -> list[Any]:
+        return [self.values[key] for key in sorted(self.values.keys() - self.uniform, key=id) if key in among]
+
+    def drop(self, key: Key) -> None:
+        self.values.pop(key, None)
+        self.shadows.pop(key, None)
 
     def outcome(self, exit: Exit | None, keys: Sequence[Key]) -> Outcome:
         shadows = [self.shadows.get(key) for key in keys] if self.shadows else ()
@@ -95,23 +117,43 @@ def merge(within: Blocks, outcomes: Sequence[Outcome], keys: Sequence[Value]) ->
     return Outcome(outcomes[0].exit, blocks, values, shadows if any(shadows) else ())
 
 
-def scalars_of(compound: Any) -> list[Array]:
+def united(within: Blocks, frames: Sequence[Frame]) -> Frame:
+    """One frame for disjoint subsets of `within`, with the values that they all have."""
+    first = frames[0]
+    if len(frames) == 1:
+        return first
+    keys: Any = [key for key in first.values.keys() - first.uniform if all(key in f.values for f in frames)]
+    outcome = merge(within, [frame.outcome(None, keys) for frame in frames], keys)
+    frame = first.narrowed(first.blocks, first.uniform & first.values.keys())
+    frame.blocks = outcome.blocks
+    frame.bind(keys, outcome)
+    return frame
+
+
+def is_same(before: Frame, after: Frame) -> bool:
+    """Whether the blocks of `after` still have the values of `before`, bit for bit."""
+    return all(
+        (numerics.bits_of(old) == numerics.bits_of(new)).all()
+        for key, value in before.narrowed(after.blocks).values.items()
+        for old, new in zip(arrays_in(value), arrays_in(after.values[key]))
+    )
+
+
+def arrays_in(value: Any) -> list[Any]:
+    """All that a tile, a token or a compound consists of."""
+    if not hasattr(value, "map_blocks") or isinstance(value, numerics.Ramp):
+        return [] if value is None else [numerics.materialize(value)]
     scalars: list[Array] = []
-
-    def note(scalar: Array) -> Array:
-        scalars.append(scalar)
-        return scalar
-
-    compound.map_blocks(note)
+    value.map_blocks(lambda scalar: scalars.append(scalar) or scalar)  # type: ignore[func-returns-value]
     return scalars
 
 
 def _merge_values(joined: partial[Array], parts: list[Any]) -> Any:
     if parts[0] is None:
         return None
-    if isinstance(parts[0], np.ndarray):
-        return joined(parts)
-    columns = zip(*map(scalars_of, parts))
+    if isinstance(parts[0], np.ndarray | numerics.Ramp):
+        return joined(list(map(numerics.materialize, parts)))
+    columns = zip(*map(arrays_in, parts))
     return parts[0].map_blocks(lambda _: joined(next(columns)))
 
 

@@ -1,13 +1,9 @@
-"""Running regions on blocks in lockstep. Each region runs on just the blocks that enter it.
-
-Everything here is a generator, which yields only when its block waits for another.
-"""
+"""Running regions on blocks in lockstep. Each region runs on just the blocks that enter it."""
 
 from __future__ import annotations
 
-from collections.abc import Generator
 from itertools import count
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,45 +12,42 @@ from tilery.runtime.execution.blocks import Blocks, Selection
 from tilery.runtime.execution.bound import BoundOp, BoundRegion
 from tilery.runtime.execution.context import BlockContext
 from tilery.runtime.execution.frames import Frame, Outcome, merge, rank_of
-from tilery.runtime.scheduling.waiting import LapWatch, Pause, courtesy, is_worth_watching
-
-T = TypeVar("T")
-Task: TypeAlias = Generator[Pause, None, T]
+from tilery.runtime.execution.recurrence import FEWEST_LAPS, Recurrence, deadlock
 
 
-def run_body(context: BlockContext, body: BoundRegion, frame: Frame) -> Task[list[Outcome]]:
-    """Returns the ways in which blocks left the body."""
+def run_region(context: BlockContext, body: BoundRegion, frame: Frame) -> list[Outcome]:
+    """Returns the ways in which blocks left the region."""
     outcomes: list[Outcome] = []
     values = frame.values
     context.frame = frame
-    for step in body.ops:
-        context.op = step.op
+    for bound in body.ops:
+        context.op = bound.op
         if frame.shadows:  # from the lap before
-            for key in step.op.results:
+            for key in bound.op.results:
                 frame.shadows.pop(key, None)
-        result = step.run(context, *step.fetch(values))
-        if step.regions:
-            remaining, result = yield from _serve(context, step, frame, result, outcomes)
+        result = bound.run(context, *bound.fetch(values))
+        if bound.regions:
+            remaining, result = _serve(context, bound, frame, result, outcomes)
             if remaining is None:
                 return outcomes
             frame, values = remaining, remaining.values
-        if step.spec.returns_tuple:
-            values.update(zip(step.op.results, result))
-        elif step.op.results:
-            values[step.op.results[0]] = result
+        if bound.spec.returns_tuple:
+            values.update(zip(bound.op.results, result))
+        elif bound.op.results:
+            values[bound.op.results[0]] = result
         del result
-        for key in step.dead:
+        for key in bound.dead:
             del values[key]
         if frame.shadows:
-            for key in step.dead:
+            for key in bound.dead:
                 frame.shadows.pop(key, None)
     outcomes.append(frame.outcome(body.exit, body.handed_on))
     return outcomes
 
 
 def _serve(
-    context: BlockContext, step: BoundOp, frame: Frame, requests: Any, escaped: list[Outcome]
-) -> Task[tuple[Frame | None, Any]]:
+    context: BlockContext, bound: BoundOp, frame: Frame, requests: Any, escaped: list[Outcome]
+) -> tuple[Frame | None, Any]:
     """Answer a region op's requests. Returns the frame of the blocks that got past it, and its result."""
     reply = None
     while True:
@@ -63,51 +56,43 @@ def _serve(
         except StopIteration as stop:
             return frame, stop.value
         if isinstance(request, Apply):
-            reply = yield from _apply(context, step.regions[0], frame, request)
+            reply = apply(context, bound, frame, request)
         else:
             serve: Any = _branch if isinstance(request, Branch) else _repeat
-            ended = yield from serve(context, step, frame, request, escaped)
+            ended = serve(context, bound, frame, request, escaped)
             if not ended:
                 requests.close()
                 return None, None
-            outcome = merge(frame.blocks, ended, step.op.results)
+            outcome = merge(frame.blocks, ended, bound.op.results)
             if outcome.blocks is not frame.blocks:
                 frame = frame.narrowed(outcome.blocks)
-            frame.bind(step.op.results, outcome)
+            frame.bind(bound.op.results, outcome)
             reply = tuple(outcome.values)
-        context.frame, context.op = frame, step.op
+            context.frame, context.op = frame, bound.op
 
 
 def _branch(
-    context: BlockContext, step: BoundOp, frame: Frame, request: Branch, escaped: list[Outcome]
-) -> Task[list[Outcome]]:
-    condition = request.condition
-    taken = np.count_nonzero(condition)
-    if taken in (0, condition.size):
-        sides = [(step.regions[0 if taken else 1], frame)]
-    else:
-        sides = [
-            (body, frame.narrowed(frame.blocks.where(entering), body.captured))
-            for body, entering in zip(step.regions, (condition, ~condition))
-        ]
+    context: BlockContext, bound: BoundOp, frame: Frame, request: Branch, escaped: list[Outcome]
+) -> list[Outcome]:
     ended: list[Outcome] = []
-    for body, side in sides:
-        for outcome in (yield from run_body(context, body, side)):
-            (ended if outcome.exit is None or outcome.exit in step.spec.catches else escaped).append(outcome)
+    for body, side in zip(
+        bound.regions, frame.split(request.condition, [each.captured for each in bound.regions])
+    ):
+        for outcome in run_region(context, body, side) if side else ():
+            (ended if outcome.exit is None or outcome.exit in bound.spec.catches else escaped).append(outcome)
     return ended
 
 
 def _repeat(
-    context: BlockContext, step: BoundOp, frame: Frame, request: Repeat, escaped: list[Outcome]
-) -> Task[list[Outcome]]:
-    body = step.regions[0]
+    context: BlockContext, bound: BoundOp, frame: Frame, request: Repeat, escaped: list[Outcome]
+) -> list[Outcome]:
+    body = bound.regions[0]
     counter = None if request.trips is None else _Counter(request, frame.blocks)
     slots = body.arguments[counter is not None :]
-    carried = frame.outcome(Exit.CONTINUE, step.op.inputs()[len(step.op.inputs()) - len(slots) :])
+    carried = frame.outcome(Exit.CONTINUE, bound.op.inputs()[len(bound.op.inputs()) - len(slots) :])
     frame = frame.narrowed(frame.blocks, body.captured)
     ended: list[Outcome] = []
-    if pause := courtesy(context, step):
-        yield pause
+    recurrence = None
     for lap in count():
         frame.bind(slots, carried)
         if counter is not None:
@@ -121,27 +106,22 @@ def _repeat(
                 counter.follow(frame.blocks)
             frame.values[body.arguments[0]] = counter.value(lap)
         context.heartbeat()
-        watch = (
-            LapWatch(context, step, carried) if step.facts and is_worth_watching(step.facts, lap) else None
-        )
+        if bound.facts and counter is None and lap >= FEWEST_LAPS:
+            recurrence = recurrence or Recurrence(context.launch, [bound.facts])
+            state = (frame.values[key] for key in slots if key in bound.facts.feeding)
+            if lap % recurrence.interval == 0 and recurrence.repeats([frame.blocks.count, *state]):
+                context.frame = frame
+                raise deadlock(context, bound)
         del carried
         continuing: list[Outcome] = []
-        for outcome in (yield from run_body(context, body, frame)):
-            caught = outcome.exit in step.spec.catches
+        for outcome in run_region(context, body, frame):
+            caught = outcome.exit in bound.spec.catches
             (continuing if outcome.exit is Exit.CONTINUE else ended if caught else escaped).append(outcome)
-        if watch:
-            watch.stop()
         if not continuing:
-            if watch and (pause := watch.parting()):
-                yield pause
             break
         carried = merge(frame.blocks, continuing, slots)
         if carried.blocks is not frame.blocks:
             frame = frame.narrowed(carried.blocks, body.captured)
-        elif watch:
-            context.frame = frame
-            if pause := watch.verdict(carried):
-                yield pause
     return ended
 
 
@@ -169,13 +149,14 @@ class _Counter:
         self.trips, self.fewest, self.most = trips, int(trips.min()), int(trips.max())
 
 
-def _apply(context: BlockContext, body: BoundRegion, frame: Frame, request: Apply) -> Task[tuple[Array, ...]]:
-    arguments = request.arguments
+def apply(context: BlockContext, bound: BoundOp, frame: Frame, request: Apply) -> tuple[Array, ...]:
+    arguments, body = request.arguments, bound.regions[0]
     shape = arguments[0].shape[arguments[0].ndim - request.rank :]
     inner = frame.narrowed(frame.blocks, body.captured)
     if body.lanewise:
         inner.values.update(zip(body.arguments, arguments))
-        [outcome] = yield from run_body(context, body, inner)
+        [outcome] = run_region(context, body, inner)
+        context.frame, context.op = frame, bound.op
         return tuple(_with_tile_shape(value, shape) for value in outcome.values)
 
     # In general each element runs as a block of its own, which lets the body branch and loop.
@@ -199,7 +180,8 @@ def _apply(context: BlockContext, body: BoundRegion, frame: Frame, request: Appl
         (key, np.broadcast_to(value, full).ravel()) for key, value in zip(body.arguments, arguments)
     )
     lanes = frame.blocks.elements(shape)
-    outcomes = yield from run_body(context, body, Frame(lanes, values, {}))
+    outcomes = run_region(context, body, Frame(lanes, values, {}))
+    context.frame, context.op = frame, bound.op
     return tuple(np.broadcast_to(value, lanes.shape).reshape(full) for value in outcomes[-1].values)
 
 

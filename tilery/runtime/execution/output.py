@@ -19,13 +19,12 @@ class Output:
             self._texts[block].append(text)
             self._size += len(text)
 
-    def relieve(self) -> None:
-        """Write out the finished lines if much has piled up."""
+    def relieve(self, first: int) -> None:
+        """If much has piled up, write out the finished lines of the one block that comes after no other."""
         if self._size > _MOST_HELD_BACK:
-            parts = {block: "".join(texts).rpartition("\n") for block, texts in sorted(self._texts.items())}
-            self._texts = defaultdict(list, {block: [rest] for block, (_, _, rest) in parts.items()})
-            self._size = 0
-            _write("".join(lines + newline for lines, newline, _ in parts.values()))
+            lines, newline, rest = "".join(self._texts[first]).rpartition("\n")
+            self._texts[first], self._size = [rest], 0
+            _write(lines + newline)
 
     def flush(self) -> None:
         _write("".join(text for _, texts in sorted(self._texts.items()) for text in texts))

@@ -33,6 +33,8 @@ class Plan:
     effects: Effects
     reach: Reach
     polls: bool
+    whole_ops: bool
+    """Whether blocks that wait must do so one at a time."""
     loops: bool
     in_order: bool
     """Whether chunks must start in the grid's order, on one thread."""
@@ -87,6 +89,7 @@ def plan_kernel(entry: Op, registry: Registry, target: Target, needs: Needs) -> 
 
     bound_prologue, bound_body = bind_region(prologue), bind_region(body)
     effects = reduce(operator.or_, map(effects_of, body.walk()))
+    waiting = [bound.spec for bound in bound_body.walk() if bound.waits]
     types = [value.type for op in body.walk() for value in (*op.inputs(), *op.results)]
     return Plan(
         entry,
@@ -97,7 +100,10 @@ def plan_kernel(entry: Op, registry: Registry, target: Target, needs: Needs) -> 
         bound_body,
         effects,
         reach,
-        polls=any(bound.facts and bound.facts.poll for bound in bound_body.walk()),
+        polls=bool(waiting),
+        whole_ops=Needs.WHOLE_OPS in needs
+        or Effects.SERIAL in effects
+        or not all(s.single_request for s in waiting),
         loops=any(Exit.CONTINUE in bound.spec.catches for bound in bound_body.walk()),
         in_order=bool(effects & (Effects.ATOMIC | Effects.SERIAL)) or Needs.ORDER in needs,
         used=live.used,

@@ -27,8 +27,6 @@ class Memory:
     def __init__(self) -> None:
         self.allocations: dict[int, Allocation] = {}
         """By window: a pointer shifted right by `WINDOW_BITS`."""
-        self.changes = 0
-        """Goes up whenever a write may have changed something."""
         self._spare_windows: list[int] = []
         self._lock = threading.Lock()
         self._by_address: AddressIndex | None = None

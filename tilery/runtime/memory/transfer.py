@@ -2,35 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
 from tilery.ir import I1, ElementType, PointerType
 from tilery.plugin import Array, Change
 from tilery.plugin.allocations import cell_dtype
-from tilery.plugin.footprint import Cells, Footprint, Piece
+from tilery.plugin.footprint import Cells, Footprint
 from tilery.runtime.host import atomicity
 from tilery.runtime.memory.space import Memory
-
-
-@dataclass(slots=True)
-class Sighting:
-    """What some cells held at one time."""
-
-    piece: Piece
-    cells: Array
-    held: bytes
-
-    def is_outdated(self) -> bool:
-        return self.piece.read(self.cells).tobytes() != self.held
-
-
-def sightings(footprint: Footprint, element: ElementType) -> Iterator[Sighting]:
-    for piece in footprint.pieces:
-        cells = piece.allocation.cells(cell_dtype(element))[0]
-        yield Sighting(piece, cells, piece.read(cells).tobytes())
 
 
 def read(memory: Memory, footprint: Footprint, element: ElementType, padding: Array | None) -> Array:
@@ -48,37 +29,24 @@ def read(memory: Memory, footprint: Footprint, element: ElementType, padding: Ar
     return tile
 
 
-def write(memory: Memory, footprint: Footprint, element: ElementType, tile: Array, compare: bool) -> None:
-    """With `compare`, a write of what was there already does not count as a change."""
+def write(memory: Memory, footprint: Footprint, element: ElementType, tile: Array) -> None:
     dtype = cell_dtype(element)
     tile = memory.addresses_of(tile) if isinstance(element, PointerType) else tile.view(dtype)
     for piece in footprint.pieces:
-        cells = piece.allocation.cells(dtype)[0]
-        before = piece.read(cells) if compare else None
-        piece.write(cells, tile[piece.target])
-        if before is None or _differ(before, piece.read(cells)):
-            memory.changes += 1
+        piece.write(piece.allocation.cells(dtype)[0], tile[piece.target])
 
 
 def update(
-    memory: Memory,
-    footprint: Footprint,
-    element: ElementType,
-    change: Change,
-    operands: Sequence[Array],
-    compare: bool,
+    footprint: Footprint, element: ElementType, change: Change, operands: Sequence[Array]
 ) -> list[Array]:
     """Returns what each piece found, flat, unless `change` does not say."""
     found = []
     for piece in footprint.pieces:
         assert isinstance(piece, Cells)
         cells = piece.allocation.cells(element.dtype)[0]
-        before = piece.read(cells) if compare else None
         flat = [operand[piece.target].reshape(-1) for operand in operands]
         with atomicity.lock:
             found.append(change(cells, piece.indices.ravel(), flat))
-        if before is None or _differ(before, piece.read(cells)):
-            memory.changes += 1
     return [values for values in found if values is not None]
 
 
@@ -86,7 +54,3 @@ def _from_cells(memory: Memory, cells: Array, element: ElementType) -> Array:
     if isinstance(element, PointerType):
         return memory.pointers_to(cells)
     return cells != 0 if element is I1 else cells.view(element.dtype) if element.bits < 8 else cells
-
-
-def _differ(before: Array, after: Array) -> bool:
-    return before.tobytes() != after.tobytes()

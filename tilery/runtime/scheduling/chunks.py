@@ -10,16 +10,18 @@ from tilery.runtime.execution.plan import Plan
 CHUNK_ELEMENTS = 1 << 19
 """For the largest value: enough to dwarf the cost of a NumPy call, and few enough to stay in cache."""
 CHUNK_BYTES = 1 << 24
+_MOST_WAITING = 256
+"""All of a chunk's blocks may try a lock again each time that one has had it."""
 
 
 class Chunks:
     def __init__(self, plan: Plan, grid: Grid) -> None:
         most = max(min(CHUNK_ELEMENTS // plan.largest_tile, CHUNK_BYTES // (plan.block_bytes + 1)), 1)
         if plan.polls:
-            most = 1
+            most = 1 if plan.whole_ops else min(most, _MOST_WAITING)
         width, height, depth = grid
         x = min(width, most)
-        if not plan.in_order:
+        if not (plan.in_order or plan.polls):
             # In a squarish chunk, more blocks share each tile that depends on only one of their ids.
             x = min(x, max(1 << ((most.bit_length()) // 2), most // height))
         y = min(height, most // x)

@@ -1,0 +1,191 @@
+"""Running a kernel whose blocks wait on one another, on one thread.
+
+Blocks go from station to station in lockstep, and part where some must wait. The hindmost go first, so they
+meet again. Blocks in a loop are asleep if their lap changed nothing, and otherwise take turns, lap by lap.
+A deadlock is a state of them all that comes again.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import OrderedDict, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from tilery.runtime.execution.context import BlockContext
+from tilery.runtime.execution.frames import Frame, is_same, united
+from tilery.runtime.execution.recurrence import FEWEST_LAPS, Recurrence, deadlock
+from tilery.runtime.scheduling.chunks import Chunks
+from tilery.runtime.scheduling.route import Route, Station
+from tilery.runtime.scheduling.sleepers import Sleepers
+from tilery.runtime.state import LaunchState
+
+
+class _Group(NamedTuple):
+    """Blocks of one chunk at one station."""
+
+    context: BlockContext
+    station: Station
+    frames: list[Frame]
+
+
+class Turns:
+    def __init__(self, launch: LaunchState, shared: Frame, chunks: Chunks) -> None:
+        plan = launch.plan
+        self._launch, self._shared, self._chunks = launch, shared, chunks
+        self._route: Route = plan.state.get(Route) or plan.state.setdefault(
+            Route, Route(plan.body, plan.whole_ops)
+        )
+        self._recurrence = Recurrence(launch, [b.facts for b in plan.body.walk() if b.waits and b.facts])
+        self._sleepers = Sleepers()
+        launch.observers.append(self._sleepers)
+        self._started = 0
+        self._unfinished: dict[BlockContext, int] = {}
+        """How many blocks each chunk has left."""
+        self._ready: dict[tuple[int, int], _Group] = {}
+        self._hindmost: list[tuple[int, int]] = []
+        """A heap of its keys."""
+        self._busy: OrderedDict[object, _Group] = OrderedDict()
+        self._asleep: dict[int, tuple[BlockContext, Station, Frame]] = {}
+        self._backwards = self._one_by_one = self._was_busy = False
+        self._most_busy, self._turns_owed = 1, 0
+        self._patience = self._recurrence.interval
+        """How many more moves it takes before the busy blocks are suspected of waiting."""
+
+    def run(self) -> None:
+        try:
+            while self._unfinished or self._started < self._chunks.count:
+                if self._sleepers.has_news:
+                    self._wake(insist=False)
+                elif self._ready:
+                    self._advance(self._ready.pop(heapq.heappop(self._hindmost)))
+                elif self._started < self._chunks.count and len(self._busy) < self._most_busy:
+                    self._start_chunk()
+                elif not self._wake(insist=True):
+                    self._run_lap()
+        finally:
+            for context in self._unfinished:
+                context.flush()
+
+    def _start_chunk(self) -> None:
+        frame = self._shared.for_blocks(self._chunks[self._started])
+        context = BlockContext(self._launch, frame, self._started)
+        self._unfinished[context] = frame.blocks.count
+        self._started += 1
+        self._advance(_Group(context, self._route.start, [frame]))
+
+    def _advance(self, group: _Group) -> int:
+        """Run blocks up to their next stations. Returns how many of them fell asleep."""
+        context, here, frames = group
+        frame, asleep = united(context.chunk, frames), 0
+        may_sleep = here.watched is not None and not self._one_by_one
+        before = frame.narrowed(frame.blocks, [key for key in here.watched or () if key in frame.values])
+        self._patience -= 1
+        self._sleepers.lap = [] if may_sleep else None
+        for station, moved in here.run(context, frame):
+            if station is None:
+                self._finish(context, moved.blocks.count)
+            elif station.loop is None or here is station.entrance:
+                if (key := (context.number, station.order)) not in self._ready:
+                    heapq.heappush(self._hindmost, key)
+                self._ready.setdefault(key, _Group(context, station, [])).frames.append(moved)
+            elif station is here and may_sleep and is_same(before, moved):
+                asleep += self._lay_down(context, station, moved)
+            else:
+                self._keep_busy(context, station, moved)
+        return asleep
+
+    def _finish(self, context: BlockContext, blocks: int) -> None:
+        self._one_by_one = False
+        self._unfinished[context] -= blocks
+        if not self._unfinished[context]:
+            del self._unfinished[context]
+            context.finish()
+            self._patience = max(self._patience, FEWEST_LAPS * self._most_busy)
+
+    def _lay_down(self, context: BlockContext, station: Station, frame: Frame) -> int:
+        numbers = frame.blocks.numbers()
+        asleep = self._sleepers.lay_down(numbers.ravel().tolist())
+        self._asleep.update(dict.fromkeys(asleep, (context, station, frame)))
+        if len(asleep) < numbers.size:
+            awake = frame.blocks.where(~np.isin(numbers, asleep))
+            self._keep_busy(context, station, frame.narrowed(awake))
+        return len(asleep)
+
+    def _keep_busy(self, context: BlockContext, station: Station, frame: Frame) -> None:
+        self._was_busy = True
+        for part in map(frame.narrowed, frame.blocks.each()) if self._one_by_one else [frame]:
+            key = part.blocks.numbers().item() if self._one_by_one else (context, station)
+            self._busy.setdefault(key, _Group(context, station, [])).frames.append(part)
+
+    def _take_up(self, numbers: list[int]) -> list[_Group]:
+        """The groups of blocks that were asleep."""
+        sharing: defaultdict[tuple[BlockContext, Station, Frame], list[int]] = defaultdict(list)
+        for number in sorted(numbers):
+            sharing[self._asleep.pop(number)].append(number)
+        groups: dict[object, _Group] = {}
+        for (context, station, frame), own in sharing.items():
+            group = groups.setdefault((context, station), _Group(context, station, []))
+            group.frames.append(frame.narrowed(frame.blocks.numbered(own)))
+        return list(groups.values())
+
+    def _wake(self, insist: bool) -> bool:
+        """Give a lap to blocks whose cells have changed, ever more at a time, until some gain nothing.
+
+        A lock thus wakes one and a barrier all. With `insist`, go on until one gains. True if any ran.
+        """
+        most, gained = 1, False
+        while numbers := self._sleepers.woken(most, self._backwards):
+            asleep = sum(map(self._advance, self._take_up(numbers)))
+            gained |= asleep < len(numbers)
+            self._backwards ^= not gained
+            if asleep and (gained or not insist):
+                return True
+            most *= 2
+        return most > 1
+
+    def _run_lap(self) -> None:
+        """Give a lap to the blocks whose turn it is."""
+        if self._started < self._chunks.count:
+            # Stay with the oldest, or all their tiles pile up. In the end it may wait for a chunk to come.
+            key, group = self._busy.popitem(last=False)
+            self._advance(group)
+            if key in self._busy:
+                self._busy.move_to_end(key, last=False)
+            if self._patience <= 0:
+                self._most_busy *= 2
+                self._patience = FEWEST_LAPS * self._most_busy
+            return
+        if not self._busy or (self._patience <= 0 and self._turns_owed <= 0):
+            self._look_for_deadlock()
+        self._turns_owed -= 1
+        self._advance(self._busy.popitem(last=False)[1])
+
+    def _look_for_deadlock(self) -> None:
+        """Wake all, so that every block has had a lap between one look and the next."""
+        was_busy, woken = self._was_busy, len(self._asleep)
+        self._sleepers.wake_all()
+        groups = [*self._take_up(list(self._asleep)), *self._busy.values()]
+        places = [(context, station, united(context.chunk, frames)) for context, station, frames in groups]
+        state = [
+            each
+            for _, station, frame in places
+            for each in (station.order, frame.blocks.numbers(), *frame.own_values(station.state))
+        ]
+        if self._recurrence.repeats(state):
+            # Blocks in lockstep can foil each other for ever where blocks on a GPU would not.
+            if self._one_by_one or not was_busy:
+                context, station, frame = min(places, key=lambda place: place[2].blocks.numbers().min())
+                context.frame = frame
+                assert station.loop is not None
+                raise deadlock(context, station.loop)
+            self._one_by_one = True
+        self._busy.clear()
+        for place in places:
+            self._keep_busy(*place)
+        self._was_busy, self._turns_owed, self._patience = (
+            False,
+            len(self._busy),
+            woken + self._recurrence.interval,
+        )
