@@ -1,7 +1,7 @@
 import io
 
 import pytest
-from support.checking import ints, reported, run_text, zeros
+from support.checking import floats, ints, reported, run_text, zeros
 from support.kernels import ct, line_of, run
 
 from tilery.tools.trace import trace
@@ -73,3 +73,77 @@ def test_text_programs_unchecked_and_nested_traces(monkeypatch, capsys):
 def test_malformed_blocks(blocks):
     with pytest.raises(ValueError, match="blocks must be"), trace(blocks):
         pass
+
+
+def shown_by(kernel, x):
+    """The names and values of each step that has more than a store."""
+    with trace(callback=(steps := []).append):
+        run(kernel, 1, x, x.copy())
+    shown = [{name: tile.tolist() for name, tile in step.tiles.items()} for step in steps]
+    return [tiles for tiles in shown if list(tiles) != ["stored"]]
+
+
+def test_nothing_stands_in_for_a_product_that_was_fused():
+    @ct.kernel
+    def kernel(x, out):
+        t = ct.load(x, (0,), (2,))
+        s = ct.gather(x, 1)
+        by_constant = t * 7.0
+        by_scalar = t * s
+        by_tile = (t + 1.0) * ct.full((2,), 3.0, ct.float32)
+        ct.store(out, (0,), (by_constant + 1.0) / (by_scalar + 1.0) / (by_tile + 1.0))
+
+    assert shown_by(kernel, floats(2)) == [{"t": [1, 2]}, {"s": 2}, {"addf": [2, 3]}]
+
+
+def test_each_form_of_assignment_names_its_own_value():
+    @ct.kernel
+    def kernel(x, out):
+        t = ct.load(x, (0,), (2,))
+        t += 1
+        low, high = t - 1, t * 4
+        alias = high
+        pair = low + 5, low + 6
+        first, second = pair
+        old = ct.atomic_add(out, ct.arange(2, dtype=ct.int32), alias)
+        total = (
+            first + second + old
+        )  # fmt: skip
+        ct.scatter(x, ct.arange(2, dtype=ct.int32), high)
+        ct.store(out, (0,), total)
+
+    assert shown_by(kernel, ints(2)) == [
+        {"t": [1, 2]},
+        {"t": [2, 3]},
+        {"low": [1, 2], "high": [8, 12]},
+        {"addi": [6, 7], "addi_2": [7, 8]},
+        {"stored": [8, 12], "old": [1, 2]},
+        {"total": [14, 17]},
+    ]
+
+
+def test_a_helper_has_its_own_names():
+    def twice(tile):
+        doubled = tile + tile
+        return doubled
+
+    @ct.kernel
+    def kernel(x, out):
+        result = twice(ct.load(x, (0,), (2,)) + 1)
+        ct.store(out, (0,), result)
+
+    assert shown_by(kernel, ints(2)) == [{"addi": [2, 3]}, {"doubled": [4, 6]}]
+
+
+def test_a_carried_variable_keeps_its_name_in_a_loop_that_is_split():
+    @ct.kernel
+    def kernel(x, out):
+        total = ct.load(x, (0,), (2,))
+        for i in range(3):
+            if i < 1:
+                total = total * 10
+            total += i
+        ct.store(out, (0,), total)
+
+    totals = [tiles["total"] for tiles in shown_by(kernel, ints(2)) if "total" in tiles]
+    assert totals == [[1, 2], [10, 20], [10, 20], [11, 21], [13, 23]]

@@ -7,7 +7,7 @@ from typing import Any
 
 import tilery
 from tilery import settings, stream_order
-from tilery.cutile import arrays, binding, frontend, machine, refusals, release, signature
+from tilery.cutile import arrays, binding, frontend, machine, refusals, release, signature, source
 from tilery.cutile.parameters import Facts, Parameter
 from tilery.cutile.state import backend
 from tilery.errors import KernelFault
@@ -118,7 +118,7 @@ def host_kernel(kernel: Any) -> HostKernel:
 def _compile(kernel: Any, facts: tuple[Facts, ...]) -> tilery.Module:
     with release.blaming_untested_release(sparing=frontend.CompileError):
         wanted = signature.signature(facts, frontend.kernel_name(kernel))
-        return tilery.load(frontend.compile_to_bytecode(kernel, wanted, *machine.target()))
+        return source.load(kernel, lambda: frontend.compile_to_bytecode(kernel, wanted, *machine.target()))
 
 
 def _check_options(options: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Every use of a private name of cuda.tile."""
+"""Every use of a private name of cuda.tile, apart from its IR, which `source` reads."""
 
 from __future__ import annotations
 

@@ -17,6 +17,10 @@ class Patches:
         self._undo.callback(setattr, owner, name, getattr(owner, name))
         setattr(owner, name, value)
 
+    def set_item(self, table: dict[object, object], key: object, value: object) -> None:
+        self._undo.callback(table.__setitem__, key, table[key])
+        table[key] = value
+
     def replace_everywhere(self, name: str, original: object, replacement: object) -> None:
         """Rebind `name` wherever `from ... import` has left `original` under it, except in tilery."""
         _rebind(name, original, replacement)

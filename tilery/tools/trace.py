@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import math
 import operator
-import re
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -36,7 +36,6 @@ from tilery.plugin import (
 
 BlockId: TypeAlias = tuple[int, int, int]
 
-_ASSIGNED = re.compile(r"\s*(\w+)\s*(?:[-+*/%&|^@]|//|\*\*|<<|>>)?=(?!=)")
 _SHOWN_ELEMENTS = 64
 
 
@@ -148,7 +147,7 @@ class _Tracer:
 
 def _is_scaffolding(op: Op, spec: OpSpec) -> bool:
     """A front end's scalar constants and assumptions, which it places on lines that do not ask for them."""
-    is_given = spec.execute is forwarding or any(each.kind is Kind.DENSE for each in spec.attributes)
+    is_given = spec.execute is forwarding or _is_constant(spec)
     return is_given and op.location != op.position and not any(result.shape for result in op.results)
 
 
@@ -168,13 +167,7 @@ class _Recorder:
         self.hidden = {
             inner for op in ops if launch.spec_of(op).pure_regions for inner in op.regions[0].walk()
         }
-        self._shown: set[Value] = set()
-        """The values that are used beyond the line that made them."""
-        lines = {result: _line(op.location) for op in ops for result in op.results}
-        for op in ops:
-            for operand in launch.spec_of(op).operands:
-                used = op.values(operand.name)
-                self._shown.update(v for v in used if operand.decides or lines.get(v) != _line(op.location))
+        self._shown = _used_on_other_lines(launch, ops)
 
     def places(self, context: Context) -> Places:
         ids = np.stack([np.broadcast_to(each, context.batch) for each in context.block_ids], axis=-1)
@@ -192,10 +185,8 @@ class _Recorder:
     def add_results(self, context: Context, spec: OpSpec, returned: Any) -> None:
         op = context.op
         for result, tile in zip(op.results, returned if spec.returns_tuple else [returned]):
-            if op.location == op.position:  # a line of Tile IR text
+            if op.location == op.position or result in self._shown:  # Tile IR text shows every value
                 self.add(context, self.places(context), result.name or op.name, result, tile)
-            elif result in self._shown:
-                self.add(context, self.places(context), op.name, result, tile)
 
     def add(self, context: Context, places: Places, name: str, value: Value, tile: Any) -> None:
         if not isinstance(tile, np.ndarray):
@@ -213,22 +204,35 @@ class _Recorder:
     def flush(self, places: Places) -> None:
         for block, _ in places:
             if (step := self._open.pop(block, None)) and step.tiles:
-                _name_by_source(step)
                 self._report(step)
+
+
+def _used_on_other_lines(launch: Launch, ops: list[Op]) -> set[Value]:
+    """Without nameless constants and broadcasts, which are what is left of a line fused into another."""
+    used: set[Value] = set()
+    leftovers: set[Value] = set()
+    lines = {result: _line(op.location) for op in ops for result in op.results}
+    assumed: dict[Value, Value] = {}
+    for op in ops:
+        spec, inputs = launch.spec_of(op), op.inputs()
+        for operand in spec.operands:
+            values = (assumed.get(value, value) for value in op.values(operand.name))
+            used.update(v for v in values if operand.decides or lines.get(v) != _line(op.location))
+        for result in (result for result in op.results if not result.name):
+            if spec.execute is forwarding and result.type == inputs[0].type:
+                assumed[result] = assumed.get(inputs[0], inputs[0])
+            is_spread = len(inputs) == 1 and math.prod(inputs[0].shape) < math.prod(result.shape)
+            if is_spread or _is_constant(spec) or (inputs and leftovers.issuperset(inputs)):
+                leftovers.add(result)
+    return used - leftovers
+
+
+def _is_constant(spec: OpSpec) -> bool:
+    return any(attribute.kind is Kind.DENSE for attribute in spec.attributes)
 
 
 def _line(location: ir.Location | None) -> list[tuple[str, int]]:
     return [(frame.file, frame.line) for frame in location.frames()] if location else []
-
-
-def _name_by_source(step: TraceStep) -> None:
-    """The last tile of `x = ...` is x."""
-    target = step.location and _ASSIGNED.match(step.location.source_line())
-    if target and target[1] not in step.tiles:
-        last = next(reversed(step.tiles))
-        for tiles in step.tiles, step.undefined:
-            if last in tiles:
-                tiles[target[1]] = tiles.pop(last)
 
 
 def _shown(tile: Array, undefined: Array | None, head: str) -> str:

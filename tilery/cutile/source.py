@@ -1,0 +1,202 @@
+"""What the front end knows and its bytecode leaves out: the names of variables, and indices by axis.
+
+It is only watched, so it compiles as it does for a GPU. A `Var` is a value of its own IR.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import reduce, wraps
+from typing import Any, TypeAlias
+
+import tilery
+from tilery import ir
+from tilery.cutile import release, source_checks
+from tilery.cutile.frontend import tile
+from tilery.cutile.patching import Patches
+from tilery.cutile.source_checks import INDEX, SLICE
+
+Var: TypeAlias = Any
+
+
+def load(kernel: Any, compile_kernel: Callable[[], bytes]) -> tilery.Module:
+    """The module that `compile_kernel` writes, with names and checks. Hold the compiler's lock."""
+    patches = Patches()
+    try:
+        return _Watcher(patches).module(kernel, compile_kernel())
+    except Exception:
+        if not release.UNTESTED:
+            raise
+    finally:
+        patches.undo()
+    return tilery.load(compile_kernel())
+
+
+def _watched(function: Callable[..., Any], note: Callable[..., None]) -> Callable[..., Any]:
+    """`function`, which also calls `note(result, *args)` on this thread."""
+    thread = threading.get_ident()
+
+    @wraps(function)
+    def call(*args: Any, **options: Any) -> Any:
+        result = function(*args, **options)
+        if threading.get_ident() == thread:
+            note(result, *args)
+        return result
+
+    return call
+
+
+class _Watcher:
+    def __init__(self, patches: Patches) -> None:
+        self._keeper: Any = None
+        self._bindings: dict[Var, tuple[str, Any]] = {}  # the first name that each got, and where
+        self._makers: dict[Var, tuple[Any, int]] = {}  # before any pass: its op, and the loops around it
+        self._copies: dict[Var, tuple[Any, ...]] = {}  # in a split loop: its original, then the mappers
+        self._accesses: dict[Var, ir.Op] = {}  # checks, with Vars for operands, by the pointers accessed
+        self._checks: dict[Var, ir.Op] = {}  # the same, by the last result of an op that they precede
+        self._written: list[Any] = []  # the bytecode's values
+
+        def watch(owner: object, name: str, note: Callable[..., None]) -> None:
+            patches.set(owner, name, _watched(getattr(owner, name), note))
+
+        def transform(body: Any, *args: Any) -> Any:
+            self._note_ops(body, 0)
+            return run_passes(body, *args)
+
+        run_passes = tile._compile._transform_ir
+        patches.set(tile._compile, "_transform_ir", transform)
+        watch(tile._compile._IrKeeper, "__init__", self._note_keeper)
+        watch(tile._ir.ops, "_gather_scatter_pointer_and_mask", self._note_access)
+        watch(tile._ir.ir.Mapper, "clone_var", self._note_copy)
+        watch(tile._ir2bytecode.BytecodeContext, "__init__", self._note_writer)
+        watch(tile._bytecode.CodeBuilder, "__init__", lambda *_: self._written.clear())
+        watch(tile._bytecode.Value, "__init__", lambda _, value, *__: self._written.append(value))
+        if not release.ASSIGNS_BY_OP:
+            watch(tile._ir.scope.LocalScope, "store_local_variable", self._note_store)
+        functions = tile._compile.tile_impl_registry.op_implementations
+        patches.set_item(functions, tile.Array.slice, _watched(functions[tile.Array.slice], self._note_slice))
+
+    def _note_keeper(self, _: None, keeper: Any) -> None:
+        if self._keeper is None:  # `static_eval` may compile other kernels meanwhile
+            self._keeper, keeper.final_ir = keeper, [None]
+
+    def _note_writer(self, _: None, writer: Any) -> None:
+        self._writer = writer
+
+    def _note_store(self, _: None, scope: Any, index: int, var: Var, place: Any) -> None:
+        self._bind(var, scope.local_variable_name(index), place)
+
+    def _bind(self, var: Var, name: str, place: Any) -> None:
+        for part in var.flatten_aggregate():
+            self._bindings.setdefault(part, (name if part is var else "", place))
+
+    def _note_copy(self, copy: Var, mapper: Any, var: Var) -> None:
+        if copy is not var:
+            self._copies[copy] = (*self._copies.get(var, (var,)), mapper)
+
+    def _note_access(self, made: tuple[Var, Var], array: Var, index: Var, check_bounds: Var, *_: Var) -> None:
+        (pointer, mask), indices = made, tuple(index.flatten_aggregate())
+        if indices and not check_bounds.get_constant():
+            signed = tuple(tile._datatype.is_signed(each.get_type().dtype) for each in indices)
+            operands = _operands(array, indices=indices, masks=(mask,) if mask else ())
+            self._accesses[pointer] = ir.Op(INDEX, operands, {"signed": signed})
+
+    def _note_slice(self, made: Var, array: Var, axis: Var, start: Var, stop: Var) -> None:
+        part = made.get_aggregate()
+        axis = axis.get_constant() % len(part.shape)
+        check = ir.Op(SLICE, _operands(array, ends=(start, stop)), {"axis": axis})
+        self._checks[part.base_ptr] = self._checks[part.shape[axis]] = check
+
+    def _note_ops(self, block: Any, loops: int) -> None:
+        for op in block:
+            self._makers.update(dict.fromkeys(op.result_vars, (op, loops)))
+            if op.op == "assign" and release.ASSIGNS_BY_OP:
+                self._bind(op.value, op.result_var.name.partition(".")[0], op.result_var.loc)
+            elif check := self._accesses.get(getattr(op, "pointer", None)):
+                self._checks[op.result_vars[-1]] = check
+            for inner in op.nested_blocks:
+                self._note_ops(inner, loops + (op.op == "loop"))
+
+    def module(self, kernel: Any, bytecode: bytes) -> tilery.Module:
+        if self._keeper is None:
+            return tilery.load(bytecode)
+        [body] = self._keeper.final_ir
+        placed = dict(self._place_checks(body, {}, 0)) if self._checks else {}
+        if placed:  # written again for us alone, with the operands of the checks
+            written = tile._compile._get_bytecode(self._keeper, kernel._compiler_options, False)
+            bytecode = getattr(written, "bytecode", written)
+        module = tilery.load(bytecode)
+        [entry] = module.body.symbols(ir.ENTRY).values()
+        read = list(_definitions(entry))
+        if len(read) != len(self._written):  # the reader adds results that old bytecode lacks
+            return module
+        same = dict(zip(map(id, self._written), read))
+
+        def find(var: Var) -> tuple[ir.Value, ir.Op]:
+            return same[id(self._writer.get_value(var))]
+
+        for var in (var for op in body.traverse() for var in op.result_vars):
+            self._name(self._copies.get(var, (var,))[0], *find(var))
+        for check in placed.values():
+            check.operands = {name: tuple(find(v)[0] for v in check.values(name)) for name in check.operands}
+        source_checks.insert(module, {find(var)[1]: check for var, check in placed.items()})
+        return module
+
+    def _name(self, var: Var, value: ir.Value, op: ir.Op) -> None:
+        """A target stands before its expression, so a value from an earlier line is only being aliased."""
+        name, place = self._bindings.get(var, ("", None))
+        if name.isidentifier() and var in self._makers and op.location:
+            made = self._makers[var][0].loc
+            if made.function == place.function and place.line <= made.line == op.location.line:
+                value.name = value.name or name
+
+    def _place_checks(self, block: Any, outer: dict[Any, Any], loops: int) -> Iterator[tuple[Var, ir.Op]]:
+        """Each check with the result of the op that it precedes. The block gains what they need."""
+        known, ops = outer | {var: var for var in block.params}, list[Any]()
+
+        def computed(var: Var) -> Var:
+            """Computed again if the front end removed it, or None if that takes a load or a loop."""
+            current = reduce(lambda each, mapper: mapper.get_var(each), mappers, var)
+            maker, _ = self._makers.get(var, (None, 0))
+            if current not in known and maker and not (maker.nested_blocks or maker.memory_effect):
+                inputs = {each: computed(each) for each in maker.all_inputs()}
+                if all(inputs.values()) and len(maker.result_vars) == 1:
+                    mapper = tile._ir.ir.Mapper(var.ctx)
+                    for old, new in inputs.items():
+                        mapper.set_var(old, new)
+                    ops.append(replace(maker.clone(mapper), loc=op.loc))
+                    known[current] = ops[-1].result_var
+            return known.setdefault(current, None)
+
+        for op in block:
+            for inner in op.nested_blocks:
+                yield from self._place_checks(inner, known, loops + (op.op == "loop"))
+            result = op.result_vars[-1] if op.result_vars else None
+            original, *mappers = self._copies.get(result, (result,))
+            if (check := self._checks.get(original)) and check not in known:
+                operands: Any = {name: tuple(map(computed, check.values(name))) for name in check.operands}
+                # A slice may have left a loop that never runs. Then only what it assumes has to hold.
+                is_hoisted = check.name == SLICE and loops < self._makers[original][1]
+                if is_hoisted or not all(operands["extents"]):
+                    operands["extents"] = ()
+                if all(map(all, operands.values())) and (op.op == "assume_bounded" or not is_hoisted):
+                    known[check] = check
+                    yield result, replace(check, operands=operands)
+            ops.append(op)
+            known.update(zip(op.result_vars, op.result_vars))
+        block[:] = ops
+
+
+def _operands(array: Var, **others: tuple[Var, ...]) -> dict[str, Any]:
+    return {"base": (array.get_aggregate().base_ptr,), "extents": array.get_aggregate().shape, **others}
+
+
+def _definitions(parent: ir.Op) -> Iterator[tuple[ir.Value, ir.Op]]:
+    """Each value with its op, in the order in which bytecode defines them."""
+    for region in parent.regions:
+        yield from ((argument, parent) for argument in region.arguments)
+        for op in region.ops:
+            yield from _definitions(op)
+    yield from ((result, parent) for result in parent.results)
