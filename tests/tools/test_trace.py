@@ -147,3 +147,14 @@ def test_a_carried_variable_keeps_its_name_in_a_loop_that_is_split():
 
     totals = [tiles["total"] for tiles in shown_by(kernel, ints(2)) if "total" in tiles]
     assert totals == [[1, 2], [10, 20], [10, 20], [11, 21], [13, 23]]
+
+
+def test_a_loop_on_one_line_and_a_variable_named_like_an_op():
+    @ct.kernel
+    def kernel(x, out):
+        addi = ct.load(x, (0,), (2,))
+        for _ in range(2): addi += 1  # fmt: skip  # noqa: E701
+        ct.store(out, (0,), square(addi + 1))
+
+    shown = [tiles for tiles in shown_by(kernel, ints(2)) if "muli" not in tiles]
+    assert shown == [{"addi": [1, 2]}, {"addi": [2, 3]}, {"addi": [3, 4]}, {"addi_2": [4, 5]}]

@@ -168,6 +168,7 @@ class _Recorder:
             inner for op in ops if launch.spec_of(op).pure_regions for inner in op.regions[0].walk()
         }
         self._shown = _used_on_other_lines(launch, ops)
+        self._variables = {result.name for op in ops for result in op.results}
 
     def places(self, context: Context) -> Places:
         ids = np.stack([np.broadcast_to(each, context.batch) for each in context.block_ids], axis=-1)
@@ -194,9 +195,10 @@ class _Recorder:
         shape, marks = context.batch + value.tile.shape, context.shadow(MARKS, value)
         if isinstance(value.tile.element, ir.PointerType):
             tile = context.addresses_of(tile)
+        first = 1 + (name != value.name and name in self._variables)  # an op must not pass for a variable
         for block, at in places:
             step = self._open[block]
-            key = next(key for n in count(1) if (key := name if n == 1 else f"{name}_{n}") not in step.tiles)
+            key = next(k for n in count(first) if (k := name if n == 1 else f"{name}_{n}") not in step.tiles)
             step.tiles[key] = np.array(np.broadcast_to(tile, shape)[at])
             if marks is not None and (own := np.broadcast_to(marks, shape)[at]).any():
                 step.undefined[key] = np.array(own != 0)
@@ -218,6 +220,7 @@ def _used_on_other_lines(launch: Launch, ops: list[Op]) -> set[Value]:
         for operand in spec.operands:
             values = (assumed.get(value, value) for value in op.values(operand.name))
             used.update(v for v in values if operand.decides or lines.get(v) != _line(op.location))
+        used.update(value for value in inputs if spec.exits and value.name)
         for result in (result for result in op.results if not result.name):
             if spec.execute is forwarding and result.type == inputs[0].type:
                 assumed[result] = assumed.get(inputs[0], inputs[0])
