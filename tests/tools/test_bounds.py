@@ -50,7 +50,7 @@ def test_gathered_rows_may_overhang_but_not_all_lie_outside(row, column):
 
 @ct.kernel
 def fill(first, second):
-    ct.scatter(first, ct.arange(8, dtype=ct.int32), 1, check_bounds=False)
+    first.get_raw_memory().store_offset(ct.arange(8, dtype=ct.int32), 1)
     ct.scatter(second, 0, 2)
 
 
@@ -64,7 +64,7 @@ def test_a_pointer_that_strays_into_its_neighbour():
 
 @ct.kernel
 def read_row(x, out):
-    ct.store(out, (0,), ct.gather(x, (0, ct.arange(4, dtype=ct.int32)), check_bounds=False))
+    ct.store(out, (0,), x.get_raw_memory().load_offset(ct.arange(4, dtype=ct.int32)))
 
 
 def test_a_pointer_in_the_gaps_of_a_strided_argument():
