@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
@@ -66,6 +66,8 @@ class KernelFault(Error):
         location: Location | None = None,
         notes: Sequence[tuple[str, Location | None]] = (),
         hint: str | None = None,
+        grid: tuple[int, int, int] | None = None,
+        shapes: Mapping[str, tuple[int, ...]] | None = None,
     ) -> None:
         super().__init__(kind, message)
         self.kind = kind
@@ -75,6 +77,9 @@ class KernelFault(Error):
         self.location = location
         self.notes = tuple(notes)
         self.hint = hint
+        self.grid = grid
+        self.shapes = dict(shapes or {})
+        """Those of the arguments that it names."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(type(self), kernel=self.kernel, block=self.block), self.args, self.__dict__
@@ -84,6 +89,9 @@ class KernelFault(Error):
         lines += _call_stack(self.location)
         for note, location in self.notes:
             lines += [f"note: {note}", *_call_stack(location)]
+        if self.grid:
+            shapes = (f"; {name} has shape {shape}" for name, shape in self.shapes.items())
+            lines.append(f"launch: the grid is {self.grid}{''.join(shapes)}")
         if self.hint:
             lines.append(f"hint: {self.hint}")
         return "\n".join(lines)

@@ -1,7 +1,6 @@
-import tracemalloc
-
 import numpy as np
 import pytest
+from support.growth import calls, peak_bytes
 from support.kernels import ct, line_of, run
 
 import tilery
@@ -143,12 +142,7 @@ def test_working_memory_does_not_grow_with_the_grid(monkeypatch):
     monkeypatch.setenv("TILERY_THREADS", "1")
     x = np.full(16 * 10**6, 2, np.int8)
     run(square, 4096, np.zeros(2**16, np.int8))
-    tracemalloc.start()
-    try:
-        run(square, 10**6, x)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    peak = peak_bytes(run, square, 10**6, x)
     assert (x == 4).all()
     assert peak < x.nbytes / 4
 
@@ -206,3 +200,68 @@ def test_poison_is_nan_in_every_float_type_that_has_one(element, monkeypatch):
     }}"""
     tilery.launch(text, (1,), [x, False], check=False)
     assert np.isnan(x.astype(np.float32)).all()
+
+
+@ct.kernel
+def swap_pairs(source, target):
+    i = 2 * ct.bid(0)
+    first, second = ct.load(source, i, 64), ct.load(source, i + 1, 64)
+    ct.store(target, i, second)
+    ct.store(target, i + 1, first)
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_a_load_keeps_its_values_when_a_second_mapping_of_its_file_changes(library, tmp_path):
+    data, path = np.arange(64 * 128, dtype=np.int32), tmp_path / "data.npy"
+    np.save(path, data)
+    mapped = [np.load(path, mmap_mode="r+") for _ in range(2)]
+    run(
+        swap_pairs,
+        64,
+        *(mapped if library == "numpy" else map(pytest.importorskip("torch").from_numpy, mapped)),
+    )
+    assert np.array_equal(mapped[1], data.reshape(-1, 2, 64)[:, ::-1].ravel())
+
+
+@ct.kernel
+def copy_head(sources, targets):
+    ct.store(targets[ct.bid(0)], 0, ct.load(sources[0], 0, 32).extract(1, 16))
+
+
+@pytest.mark.parametrize("checked", ["0", "1"])
+def test_list_items_that_overlap_keep_their_own_rights(checked, monkeypatch):
+    monkeypatch.setenv("TILERY_CHECK", checked)
+    buffer = np.arange(80, dtype=np.int32)
+    source = buffer[8:]
+    source.flags.writeable = False
+    run(copy_head, 2, [source], [buffer[48:64], buffer[64:], buffer[:16]])
+    assert buffer[48:].tolist() == [*range(24, 40)] * 2
+
+
+@ct.kernel
+def sum_list(xs, out):
+    total = ct.zeros((16,), ct.int32)
+    for i in range(len(xs)):
+        total += ct.load(xs[i], 0, 16)
+    ct.store(out, 0, total)
+
+
+@ct.kernel
+def double_each(xs, out):
+    ct.store(xs[ct.bid(0)], 0, ct.load(xs[ct.bid(0)], 0, 16) * 2)
+
+
+@pytest.mark.parametrize("checked", ["0", "1"])
+@pytest.mark.parametrize("kernel", [sum_list, double_each])
+@pytest.mark.parametrize("items", ["separate", "rows", "columns"])
+def test_a_list_costs_as_much_for_each_item_however_long(kernel, items, checked, monkeypatch):
+    monkeypatch.setenv("TILERY_CHECK", checked)
+
+    def cost(count):
+        whole = np.ones((16, count), np.int32).T if items == "columns" else np.ones((count, 16), np.int32)
+        xs = [row.copy() if items == "separate" else row for row in whole]
+        launch = run, kernel, 1 if kernel is sum_list else count, xs, np.zeros(16, np.int32)
+        launch[0](*launch[1:])
+        return calls(*launch), peak_bytes(*launch)
+
+    assert all(long < 13 * short for short, long in zip(cost(20), cost(200)))

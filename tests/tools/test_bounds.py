@@ -3,6 +3,8 @@ import pytest
 from support.checking import floats, ints, reported, run_text, zeros
 from support.kernels import ct, run
 
+from tilery.runtime.memory.space import Memory
+
 pytestmark = pytest.mark.usefixtures("whoever_declares_the_ops")
 KIND = "out-of-bounds"
 
@@ -18,6 +20,37 @@ def test_a_tile_wholly_outside(source, target, name):
     run(copy_tile, 1, floats(2, 5), floats(2, 9), 1, 2, False)
     fault = reported(KIND, run, copy_tile, 1, floats(2, 5), floats(2, 9), source, target, False)
     assert f"along axis 1 lies wholly outside argument '{name}'" in fault.message
+
+
+def test_a_report_gives_the_index_by_axis_the_shape_and_the_grid():
+    fault = reported(KIND, run, copy_tile, 3, floats(2, 5), floats(2, 9), -100, 0, False)
+    assert "x[0, -100]" in fault.message and "Triton" not in fault.hint
+    assert "the grid is (3, 1, 1); argument 'x' has shape (2, 5)\n" in str(fault)
+
+
+@ct.kernel
+def copy_by(x, out, scale):
+    ct.store(out, (ct.bid(0),), ct.load(x, (ct.bid(0) * scale,), (32,)))
+
+
+@pytest.mark.parametrize("size", [128, 1024, 4096])
+def test_an_element_offset_passed_as_a_tile_index_is_named_as_that(size):
+    assert "element offset" in reported(KIND, run, copy_by, size // 32, ints(size), ints(size), 32).hint
+    assert (
+        "element offset"
+        not in reported(KIND, run, copy_by, size // 32 + 1, ints(size), ints(2 * size), 1).hint
+    )
+
+
+def test_a_pointer_that_strays_all_the_way_into_another_argument():
+    body = """%q = offset %a, %n : tile<ptr<i32>>, tile<i64> -> tile<ptr<i32>>
+              %v, %t = load_ptr_tko weak %q : tile<ptr<i32>> -> tile<i32>, token"""
+    a, b, memory = ints(4096), ints(4096), Memory()
+    distance = -memory.add("a", a).pointer + memory.add("b", b).pointer
+    program = "%a: tile<ptr<i32>>, %b: tile<ptr<i32>>, %n: tile<i64>", body, a, b
+    assert "argument 0 strays into argument 1" in reported(KIND, run_text, *program, distance // 4).message
+    for power in range(30, 61):
+        assert "strays" not in reported(KIND, run_text, *program, 2**power + 2048).message
 
 
 def test_a_false_promise_of_bounds():
@@ -57,7 +90,7 @@ def fill(first, second):
 def test_a_pointer_that_strays_into_its_neighbour():
     buffer = zeros(16)
     run(fill, 1, buffer[:8], buffer[8:])
-    run(fill, 1, buffer, buffer[4:])
+    run(fill, 1, buffer, buffer[9:])
     fault = reported(KIND, run, fill, 1, buffer[:6], buffer[6:])
     assert "argument 'first' strays into argument 'second' at index [0] (at [6] in the tile)" in fault.message
 
@@ -70,6 +103,8 @@ def read_row(x, out):
 def test_a_pointer_in_the_gaps_of_a_strided_argument():
     run(read_row, 1, ints(3, 8)[:, :4], zeros(4))
     run(read_row, 1, np.broadcast_to(ints(4), (3, 4)), zeros(4))
+    run(read_row, 1, ints(3, 800)[:, :4], zeros(4))
+    assert "offset 3, in a gap" in reported(KIND, run, read_row, 1, ints(3, 800)[:, :3], zeros(4)).message
     assert "offset 3, in a gap" in reported(KIND, run, read_row, 1, ints(3, 8)[:, :3], zeros(4)).message
 
 

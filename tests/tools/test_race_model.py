@@ -22,28 +22,31 @@ ACCESSES = [
     ("update", "acq_rel tl_blk"),
 ]  # fmt: skip
 STATEMENTS = {
-    "load": "%v{n}, %t{n} = load_ptr_tko {how} %p{n}, %m{n} : {types}, tile<i1> -> tile<i32>, token",
-    "store": "%t{n} = store_ptr_tko {how} %p{n}, %x, %m{n} : {types}, tile<i32>, tile<i1> -> token",
-    "update": "%v{n}, %t{n} = atomic_rmw_tko {how} %p{n}, add, %x, %m{n} : {types}, tile<i32>, tile<i1>"
-    " -> tile<i32>, token",
+    "load": "%v{n}, %t{n} = load_ptr_tko {how} %p{n}, %m{n} {after} : {types}, tile<i1> -> tile<i32>, token",
+    "store": "%t{n} = store_ptr_tko {how} %p{n}, %x, %m{n} {after} : {types}, tile<i32>, tile<i1> -> token",
+    "update": "%v{n}, %t{n} = atomic_rmw_tko {how} %p{n}, add, %x, %m{n} {after} : {types}, tile<i32>,"
+    " tile<i1> -> tile<i32>, token",
 }
 
 
-def program(accesses):
-    """Each step of a block touches the cell that a table names, or none."""
+def program(accesses, waits_for=None):
+    """Each step of a block touches the cell that a table names, or none. By default it waits for the last."""
     lines = [
         "entry @k(%cells: tile<ptr<i32>>, %table: tile<ptr<i32>>) {",
         "%x, %y, %z = get_tile_block_id : tile<i32>",
         f"%blocks = constant <i32: {BLOCKS}> : tile<i32>",
+        "%root = make_token : token",
         "%row0 = offset %table, %x : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>",
     ]
     for n, (kind, how) in enumerate(accesses):
+        earlier = "".join(f", %t{m}" for m in (waits_for[n] if waits_for else range(n)[-1:]))
         lines += [
+            f"%after{n} = join_tokens %root, %root{earlier} : token",
             f"%cell{n}, %u{n} = load_ptr_tko weak %row{n} : tile<ptr<i32>> -> tile<i32>, token",
             f"%row{n + 1} = offset %row{n}, %blocks : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>",
             f"%m{n} = cmpi greater_than_or_equal %cell{n}, %y, signed : tile<i32> -> tile<i1>",
             f"%p{n} = offset %cells, %cell{n} : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>",
-            STATEMENTS[kind].format(n=n, how=how, types="tile<ptr<i32>>"),
+            STATEMENTS[kind].format(n=n, how=how, after=f"token=%after{n}", types="tile<ptr<i32>>"),
         ]
         if kind != "store":  # an acquire whose result is never used orders nothing
             lines.append(f"%used{n} = absi %v{n} : tile<i32>")
@@ -88,6 +91,34 @@ def test_a_race_is_reported_exactly_when_there_is_one(accesses, seed):
         except tilery.KernelFault as fault:
             kind = fault.kind
         assert kind == ("data-race" if has_race(accesses, table.tolist()) else None), table
+
+
+def lacks_a_token(accesses, waits_for, cells):
+    """Whether a step of one block is not ordered after the last write to its cell."""
+    follows, writer = [], {}
+    for n, ((kind, how), cell) in enumerate(zip(accesses, cells)):
+        follows.append(set(waits_for[n]).union(*(follows[m] for m in waits_for[n])))
+        if cell in writer and writer[cell] not in follows[n] and "weak" in (how, accesses[writer[cell]][1]):
+            return True
+        if kind != "load" and cell != IDLE:
+            writer[cell] = n
+    return False
+
+
+@settings(max_examples=80, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(ACCESSES[:5]), min_size=2, max_size=6), st.integers(0, 2**32))
+def test_a_missing_token_is_reported_exactly_when_there_is_one(accesses, seed):
+    random = np.random.default_rng(seed)
+    waits_for = [np.flatnonzero(random.random(n) < 0.5).tolist() for n in range(len(accesses))]
+    module = program(accesses, waits_for)
+    for _ in range(10):
+        own = random.integers(IDLE, 2, (len(accesses), BLOCKS))
+        table = np.where(own == IDLE, IDLE, own + 2 * np.arange(BLOCKS)).astype(np.int32)
+        launch = tilery.launch, module, (BLOCKS,), (zeros(2 * BLOCKS), table)
+        if any(lacks_a_token(accesses, waits_for, cells) for cells in own.T.tolist()):
+            assert "own write" in reported("data-race", *launch).message
+        else:
+            launch[0](*launch[1:])
 
 
 @settings(derandomize=True, deadline=None)

@@ -1,8 +1,7 @@
-import tracemalloc
-
 import numpy as np
 import pytest
 from support.checking import ints, lines_of, reported, run_text, zeros
+from support.growth import peak_bytes
 from support.kernels import ct, run
 
 pytestmark = pytest.mark.usefixtures("whoever_declares_the_ops")
@@ -35,8 +34,7 @@ def test_a_report_names_both_blocks_and_the_element_of_overlapping_arguments():
 
 @ct.kernel
 def two_widths(wide, narrow, step):
-    ct.scatter(wide, ct.bid(0), 1)
-    ct.scatter(narrow, ct.bid(0) * step + 1, ct.int8(1))
+    ct.scatter(narrow, ct.bid(0) * step + 1, ct.gather(wide, ct.bid(0)).astype(ct.int8))
 
 
 def test_aliases_of_different_widths():
@@ -232,13 +230,91 @@ def publish(arrived, x, out):
 
 def test_memory_grows_with_the_grid_and_not_its_square():
     def peak(blocks):
-        arguments = zeros(1), zeros(blocks), zeros(blocks)
-        tracemalloc.start()
-        try:
-            run(publish, blocks, *arguments)
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+        return peak_bytes(run, publish, blocks, zeros(1), zeros(blocks), zeros(blocks))
 
     peak(16)
     assert peak(2048) < 5 * peak(512)
+
+
+def test_memory_follows_the_elements_of_columns_and_not_their_span():
+    x = zeros(2000, 2000)
+    run(publish, 4, zeros(1), x[:, 0], x[:, 1])
+    assert peak_bytes(run, publish, 4, zeros(1), x[:, 0], x[:, 1]) < x.nbytes / 16
+
+
+def test_columns_of_one_matrix_race_only_where_they_meet():
+    x = zeros(4, 64)
+    run(interleave, 4, x[:, 0], x[:, 1])
+    assert "'odd' at index [3]" in reported(KIND, run, interleave, 4, x[:, 5], x[:, 5]).message
+
+
+@ct.kernel
+def reads_back(a, b, out, tiles):
+    for i in range(tiles):
+        ct.store(a, (i,), ct.full((8,), 7, ct.int32))  # write
+    ct.store(out, (0,), ct.load(b, (0,), (8,)))  # read
+
+
+def test_a_store_read_back_through_an_overlapping_argument():
+    x = zeros(32)
+    run(reads_back, 1, x, x[24:], zeros(8), 3)
+    fault = reported(KIND, run, reads_back, 1, x, x[20:], zeros(8), 3)
+    assert [line.split()[-1] for line in lines_of(fault)] == ["read", "write"]
+    assert "argument 'a' and argument 'b' overlap" in fault.hint
+
+
+@ct.kernel
+def rewrites(x, laps):
+    for i in range(laps):
+        if (i + ct.bid(0)) % 3 != 0:
+            ct.store(x, (ct.bid(0),), ct.load(x, (ct.bid(0),), (4,)) + 1)
+
+
+def test_tokens_are_followed_through_loops_and_branches():
+    run(rewrites, 5, x := zeros(20), 6)
+    assert (x == 4).all()
+
+
+@pytest.mark.parametrize("token, clean", [("%last", True), ("%root", False)])
+def test_a_store_in_a_loop_must_follow_its_own_last_lap(token, clean):
+    body = f"""%root = make_token : token
+        %zero = constant <i32: 0> : tile<i32>
+        %one = constant <i32: 1> : tile<i32>
+        %end = for %i in (%zero to %n, step %one) : tile<i32> iter_values(%last = %root) -> (token) {{
+          %t = store_ptr_tko weak %p, %i token={token} : tile<ptr<i32>>, tile<i32> -> token
+          continue %t : token
+        }}"""
+    program = run_text, "%p: tile<ptr<i32>>, %n: tile<i32>", body, zeros(1)
+    program[0](*program[1:], 1)
+    program[0](*program[1:], 2) if clean else reported(KIND, *program, 2)
+
+
+@ct.kernel
+def scatter_rows(index, values, out):
+    at = ct.load(index, (ct.bid(0),), (8,))
+    ct.scatter(out, (ct.bid(0), at), ct.load(values, (ct.bid(0),), (8,)))
+
+
+def test_lanes_of_one_store_race_exactly_when_they_differ_on_an_element():
+    random, outcomes = np.random.default_rng(0), set()
+    for _ in range(60):
+        index, values = (
+            random.integers(-4, 16, (2, 8), np.int32),
+            (random.random((2, 8)) < 0.2).astype(np.int32),
+        )
+        pairs = [{(at, value) for at, value in zip(*row) if at >= 0} for row in zip(index, values)]
+        races = any(len(own) > len({at for at, _ in own}) for own in pairs)
+        launch = scatter_rows, 2, index.ravel(), values.ravel(), zeros(2, 16)
+        assert "different values" in reported(KIND, run, *launch).message if races else run(*launch) is None
+        outcomes.add(races)
+    assert outcomes == {False, True}
+
+
+@ct.kernel
+def numbered(out):
+    ct.store(out, (0, 0), ct.arange(16, dtype=ct.int32).reshape((4, 4)))
+
+
+def test_a_tile_stored_to_an_array_that_overlaps_itself():
+    fault = reported(KIND, run, numbered, 1, np.lib.stride_tricks.as_strided(zeros(16), (4, 4), (12, 4)))
+    assert "lanes [0, 3] and [1, 0]" in fault.message

@@ -184,6 +184,57 @@ def test_division_by_zero_inside_a_reduction_spoils_its_own_row():
     assert "index [1]" in reported(KIND, run, fold_by_division, 1, ints(1, 2), zeros(2)).message
 
 
+@pytest.mark.parametrize("check", [False, True])
+@pytest.mark.parametrize("first, end, step", [(5, 0, -1), (5, 0, 0), (0, 5, -1), (0, 5, 0)])
+def test_a_step_that_is_not_positive(first, end, step, check):
+    text = (
+        "entry @k(%a: tile<i8>, %b: tile<i8>, %c: tile<i8>) { for %i in (%a to %b, step %c) : tile<i8> {} }"
+    )
+    tilery.launch(text, (1,), [first, first, step], check=check)
+    assert "positive" in reported(KIND, tilery.launch, text, (1,), [first, end, step], check=check).message
+
+
+@pytest.mark.parametrize("elements", [2**61, 2**62, -(2**61) - 1, -(2**63), -(2**61)])
+def test_an_offset_that_overflows(elements):
+    body = """%q = offset %p, %n : tile<ptr<i32>>, tile<i64> -> tile<ptr<i32>>
+              %v, %t = load_ptr_tko weak %q, %m : tile<ptr<i32>>, tile<i1> -> tile<i32>, token"""
+    program = "%p: tile<ptr<i32>>, %n: tile<i64>, %m: tile<i1>", body, ints(4)
+    run_text(*program, elements, False)
+    assert "`offset` that overflows" in reported(KIND, run_text, *program, elements, True).message
+    reported("out-of-bounds", run_text, *program, 2**60, True)
+
+
+@pytest.mark.parametrize(
+    "query, fitting", [("get_tensor_shape %t : TENSOR", 255), ("get_index_space_shape %v : VIEW", 510)]
+)
+def test_a_shape_that_does_not_fit_its_result(query, fitting):
+    body = f"""%t = make_tensor_view %p, shape = [%n], strides = [1] : tile<i32> -> TENSOR
+               %v = make_partition_view %t : VIEW
+               %size = {query} -> tile<i8>"""
+    body = body.replace("VIEW", "partition_view<tile=(2), TENSOR>").replace(
+        "TENSOR", "tensor_view<?xi32, strides=[1]>"
+    )
+    program = "%p: tile<ptr<i32>>, %n: tile<i32>", body, ints(600)
+    run_text(*program, fitting)
+    assert "256 of axis 0 does not fit i8" in reported(KIND, run_text, *program, fitting + 1).message
+
+
+def test_a_negative_scale_spoils_its_row():
+    body = """%a = constant <f4E2M1FN: 1.0> : tile<2x16xf4E2M1FN>
+        %b = constant <f4E2M1FN: 1.0> : tile<16x2xf4E2M1FN>
+        %c = constant <f32: 0.0> : tile<2x2xf32>
+        %left = constant <f8E4M3FN: [[1.0], [-1.0]]> : tile<2x1xf8E4M3FN>
+        %right = constant <f8E4M3FN: 1.0> : tile<1x2xf8E4M3FN>
+        %r = mmaf_scaled %a, %b, %c, %left, %right : tile<2x16xf4E2M1FN>, tile<16x2xf4E2M1FN>, tile<2x2xf32>,
+            tile<2x1xf8E4M3FN>, tile<1x2xf8E4M3FN>
+        %one = extract %r[%row, %row] : tile<2x2xf32> -> tile<1x1xf32>
+        %x = reshape %one : tile<1x1xf32> -> tile<f32>
+        %t = store_ptr_tko weak %p, %x : tile<ptr<f32>>, tile<f32> -> token"""
+    program = "%p: tile<ptr<f32>>, %row: tile<i32>", body, floats(1)
+    run_text(*program, 0)
+    assert "negative scale" in reported(KIND, run_text, *program, 1).message
+
+
 @pytest.mark.parametrize("first, end, step", [(122, 127, 5), (0, 127, 1), (127, 127, 5), (-128, 100, 127)])
 def test_a_counter_that_overflows_on_its_last_step(first, end, step):
     program = (

@@ -205,7 +205,8 @@ def test_a_report_has_the_kernel_block_element_helper_calls_and_fix():
     assert "stored to argument 'out' at index [0, 0]" in report and "edge of argument 'x'" in report
     origin = report[report.index("note: ") :].splitlines()
     assert origin[1].endswith("in load_row") and origin[3].startswith("  called from")
-    assert origin[4].strip() == "row = load_row(x)" and origin[5].startswith("hint: ")
+    assert origin[4].strip() == "row = load_row(x)" and origin[6].startswith("hint: ")
+    assert origin[5].endswith("(2, 1, 1); argument 'x' has shape (2, 5); argument 'out' has shape (1, 2)")
 
 
 def test_nothing_is_reported_with_checking_off(monkeypatch):

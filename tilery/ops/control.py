@@ -164,8 +164,12 @@ def for_(op: Op) -> Run:
     def run(context: Context, lower: Array, upper: Array, step: Array, carried: object) -> Requests:
         first, end, stride = (numerics.interpret(bound, signed) for bound in (lower, upper, step))
         enters = first < end
-        if (stuck := enters & (stride <= 0)).any():
-            raise context.fault("undefined-behavior", "the step of a `for` loop must be positive", stuck)
+        if (stuck := (first != end) & (stride <= 0)).any():
+            message, hint = (
+                "the step of a `for` loop must be positive",
+                "count up, and subtract from the start",
+            )
+            raise context.fault("undefined-behavior", message, stuck, hint=hint)
         distance = numerics.bits_of(end - first).astype(np.uint64)
         trips = np.where(enters, (distance - 1) // stride.astype(np.uint64) + 1, 0)
         return (yield Repeat(trips, lower, step))

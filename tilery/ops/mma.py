@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from tilery.plugin import (
     Effects,
     Family,
     Field,
+    Hazard,
     Op,
     Operand,
     PassesOn,
@@ -154,6 +155,16 @@ def tf32_factor(tile: Array) -> Array:
     return (numerics.bits_of(tile) & 0xFFFFE000).view(np.float32)
 
 
+def negative_scales(op: Op) -> Iterator[Hazard]:
+    def test(result: Array, lhs: Array, rhs: Array, acc: Array, left: Array, right: Array) -> Array:
+        return along(numerics.widen(left) < 0, -1, True) | along(numerics.widen(right) < 0, -2, True)
+
+    if op.operand("lhs_scale").tile.element is ir.F8E4M3FN:
+        yield Hazard(
+            test, "a product with a negative scale", "a scale is negative here", "put the sign in the factor"
+        )
+
+
 @family.op(
     "mmaf_scaled",
     [
@@ -170,6 +181,7 @@ def tf32_factor(tile: Array) -> Array:
         same_rank("lhs", "lhs_scale", "rhs_scale"),
         scales_suit_factors,
     ],
+    hazards=negative_scales,
 )
 def mmaf_scaled(op: Op) -> Run:
     """`mmaf` with a scale for each run of elements along K."""

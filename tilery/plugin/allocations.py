@@ -85,6 +85,10 @@ class Allocation:
             self._cells[dtype] = usable.view(dtype), self.pointer + skip
         return self._cells[dtype]
 
+    def cells_of(self, element: ElementType) -> Array:
+        """What a piece of an access to `element` indexes."""
+        return self.cells(cell_dtype(element))[0]
+
     def first_bit(self, element: ElementType) -> int:
         """How many bits into the memory its cell 0 lies, for accesses to `element`."""
         return 8 * (self.cells(cell_dtype(element))[1] - self.pointer)

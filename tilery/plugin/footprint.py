@@ -33,6 +33,15 @@ class Strided:
     def size(self) -> int:
         return np.size(self.first) * math.prod(self.shape)
 
+    def may_repeat(self) -> bool:
+        """Whether a box may have a cell twice."""
+        reach = 0
+        for stride, size in sorted(zip(self.strides, self.shape)):
+            if size > 1 and stride <= reach:
+                return True
+            reach += (size - 1) * stride
+        return False
+
     def read(self, cells: Array) -> Array:
         return self.peek(cells).copy() if isinstance(self.first, int) else self._all_boxes(cells)[self.first]
 
@@ -93,6 +102,10 @@ class Cells:
     @property
     def size(self) -> int:
         return self.indices.size
+
+    def may_repeat(self) -> bool:
+        flat = self.indices.ravel()
+        return not (flat[1:] > flat[:-1]).all()
 
     def read(self, cells: Array) -> Array:
         return cells.take(self.indices, mode="wrap")  # they are in bounds, and this mode is the fastest

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from tilery.ops.common import HINTS, OPTIONAL_SCOPE, semantics, token_ordered
@@ -14,6 +16,7 @@ from tilery.plugin import (
     TILE,
     Array,
     Context,
+    Hazard,
     Lanes,
     Op,
     Operand,
@@ -30,6 +33,9 @@ from tilery.plugin import (
 )
 
 Ramp = numerics.Ramp
+
+_NEAR = 1 << 40
+"""So many elements from any array there is no end of the address space."""
 
 MASK = Operand("mask", BOOL_TILE, optional=True, role=Role.MASK)
 SOURCE = Operand("source", POINTER_TILE, role=Role.ADDRESS)
@@ -56,6 +62,21 @@ def advancing_ramps(op: Op, general: Run) -> Run:
     return run
 
 
+def wrapping_around(op: Op) -> Iterator[Hazard]:
+    size = max(pointer_type(op.results[0]).pointee.bits // 8, 1)
+
+    def test(result: Array, pointers: Array, elements: Array) -> Array:
+        elements = numerics.compact(elements)
+        if elements.min() > -_NEAR and elements.max() < _NEAR:
+            return np.zeros(1, bool)
+        too_many = (elements >= 2**63 // size) | (elements < -(2**63) // size)
+        return too_many | ((numerics.bits_of(result) < numerics.bits_of(pointers)) != (elements < 0))
+
+    if op.operand("offset").tile.element is ir.I64:
+        note, hint = "the address wraps around here", "check the offset, and the products that it comes from"
+        yield Hazard(test, "an `offset` that overflows", note, hint)
+
+
 def through_ramps(op: Op, general: Run) -> Run:
     """`Lanes` takes a ramp of pointers as it is, and memory moves it as a strided box."""
     return general
@@ -68,6 +89,7 @@ def through_ramps(op: Op, general: Run) -> Run:
     syntax="$ptr, $offset : type($ptr), type($offset) -> type($result)",
     rules=[same_type("ptr", "result")],
     elementwise=True,
+    hazards=wrapping_around,
     affine=advancing_ramps,
 )
 def offset(op: Op) -> Run:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tilery.ops.memory.views import TensorView, Tiling
+from tilery.ops.memory.views import Tiling
 from tilery.plugin import Array, Context, KernelFault, Op, Run, numerics, per_block
 
 _OUTSIDE_HINT = (
@@ -39,27 +39,38 @@ def within_view(op: Op) -> Run:
                 outside = (at < least) | (at >= -(-extent // step))
                 overhangs = promised[axis] and (at < 0) | (at * step + size > extent)
             if outside.any():
-                return fault(context, tensor, index, axis, outside, "lies wholly outside", _OUTSIDE_HINT)
-            if promised[axis] and overhangs.any():
-                problem = "is promised in bounds, but overhangs"
-                return fault(context, tensor, index, axis, overhangs, problem, _PROMISE_HINT)
+                problem, hint = "lies wholly outside", _outside_hint(index, extent, step, outside)
+            elif promised[axis] and overhangs.any():
+                problem, hint, outside = "is promised in bounds, but overhangs", _PROMISE_HINT, overhangs
+            else:
+                continue
+            base, length, culprit = (_first(each, outside) for each in (tensor.base, extent, index))
+            home = context.launch.allocation_at(base)
+            name = home.argument if home and isinstance(home.argument, str) else "view"
+            all_axes = (
+                ":" if i == view.sparse_dim else str(_first(each, outside)) for i, each in enumerate(indices)
+            )
+            message = (
+                f"the tile of shape {list(view.tile_shape)} with index {culprit} along axis {axis} {problem} "
+                f"{home.name if home else 'its array'}, whose view has {length} elements along it "
+                f"(tile {name}[{', '.join(all_axes)}])"
+            )
+            return context.fault("out-of-bounds", message, outside, hint=hint)
         return None
 
-    def fault(
-        context: Context, tensor: TensorView, index: Array, axis: int, blocks: Array, problem: str, hint: str
-    ) -> KernelFault:
-        blocks = np.broadcast_to(blocks, context.batch)
-        base, extent, at = (
-            int(np.broadcast_to(scalars, blocks.shape)[blocks][0])
-            for scalars in (tensor.base, tensor.extents[view.dim_map[axis]], index)
-        )
-        home = context.launch.allocation_at(base)
-        return context.fault(
-            "out-of-bounds",
-            f"the tile of shape {list(view.tile_shape)} with index {at} along axis {axis} {problem} "
-            f"{home.name if home else 'its array'}, whose view has {extent} elements along it",
-            blocks,
-            hint=hint,
-        )
-
     return check
+
+
+def _first(scalars: Array, blocks: Array) -> int:
+    """The scalar of the first of some blocks."""
+    scalars, blocks = np.broadcast_arrays(scalars, blocks)
+    return int(scalars[blocks][0])
+
+
+def _outside_hint(indices: Array, extents: Array, step: int, outside: Array) -> str:
+    """Indices that are all whole tiles apart, and would fit as offsets, were most likely meant as offsets."""
+    index, extent = _first(indices, outside), _first(extents, outside)
+    if step == 1 or not 0 < index < extent or (indices.astype(np.int64) % step).any():
+        return _OUTSIDE_HINT
+    hint = f"give a tile index, not an element offset as in Triton: {index // step} for element {index}"
+    return f"{hint}. Otherwise, {_OUTSIDE_HINT}" if index == -(-extent // step) else hint

@@ -21,6 +21,7 @@ from tilery.plugin import (
     Box,
     Constraint,
     Context,
+    KernelFault,
     Op,
     Operand,
     Place,
@@ -33,6 +34,7 @@ from tilery.plugin import (
     numerics,
     per_block,
     same_type,
+    where_defined,
 )
 
 
@@ -144,6 +146,7 @@ tile_view_maker("partition_view", 66, (13, 1), "Cut a tensor into adjacent tiles
 tile_view_maker("strided_view", 116, (13, 3), "Cut a tensor into tiles that overlap or leave gaps.")
 tile_view_maker("gather_scatter_view", 115, (13, 3), "Make tiles from chosen rows of a tensor.")
 
+Sizes = Callable[[TensorView], Sequence[Array]]
 SIZES = Result("result", INT_SCALAR, variadic=True)
 
 
@@ -156,36 +159,46 @@ def one_size_per_axis(op: Op) -> str | None:
     )
 
 
-def as_results(op: Op, sizes: Sequence[Array]) -> tuple[Array, ...]:
-    return tuple(numerics.wrap(size, result.tile.dtype) for size, result in zip(sizes, op.results))
+def shape_query(
+    name: str, opcode: int, source: Constraint, sizes: Callable[[Op], Sizes], summary: str
+) -> None:
+    def execute(op: Op) -> Run:
+        of, dtypes = sizes(op), [result.tile.dtype for result in op.results]
+        return lambda context, tensor: tuple(map(numerics.wrap, of(tensor), dtypes))
+
+    def fits(op: Op) -> Run:
+        of = sizes(op)
+
+        def check(context: Context, tensor: TensorView) -> KernelFault | None:
+            for axis, (size, result) in enumerate(zip(of(tensor), op.results)):
+                greatest = numerics.integer_range(result.tile.dtype, signed=False)[1]
+                if (beyond := where_defined(context, op.operand("src"), size > greatest)).any():
+                    message = f"the size {size.max()} of axis {axis} does not fit {result.tile.element}"
+                    return context.fault("undefined-behavior", message, beyond, hint="ask for a wider type")
+            return None
+
+        return check
+
+    family.declare(
+        name,
+        [Operand("src", source), SIZES],
+        opcode=opcode,
+        syntax=SHAPE_QUERY_SYNTAX,
+        rules=[one_size_per_axis],
+        execute=execute,
+        precondition=fits,
+        summary=summary,
+    )
 
 
-@family.op(
-    "get_tensor_shape",
-    [Operand("src", TENSOR_VIEW), SIZES],
-    opcode=47,
-    syntax=SHAPE_QUERY_SYNTAX,
-    rules=[one_size_per_axis],
-)
-def get_tensor_shape(op: Op) -> Run:
-    """A tensor's extents."""
-    return lambda context, tensor: as_results(op, tensor.extents)
-
-
-@family.op(
-    "get_index_space_shape",
-    [Operand("src", TILE_VIEW), SIZES],
-    opcode=45,
-    syntax=SHAPE_QUERY_SYNTAX,
-    rules=[one_size_per_axis],
-)
-def get_index_space_shape(op: Op) -> Run:
-    """How many tiles a view has along each axis."""
+def tile_counts(op: Op) -> Sizes:
     tiling = Tiling(op, "src")
+    return lambda tensor: [
+        -(-tensor.extents[a] // step) for a, step in zip(tiling.type.dim_map, tiling.steps)
+    ]
 
-    def run(context: Context, tensor: TensorView) -> tuple[Array, ...]:
-        return as_results(
-            op, [-(-tensor.extents[axis] // step) for axis, step in zip(tiling.type.dim_map, tiling.steps)]
-        )
 
-    return run
+shape_query(
+    "get_tensor_shape", 47, TENSOR_VIEW, lambda op: lambda tensor: tensor.extents, "A tensor's extents."
+)
+shape_query("get_index_space_shape", 45, TILE_VIEW, tile_counts, "How many tiles a view has along each axis.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -32,6 +33,7 @@ from tilery.runtime.state import LaunchState
 
 _POISON_BYTE = 0xAB
 _GUARD_BYTES = 256
+_ARGUMENT = re.compile(r"argument (?:'[^']*'|\d+)")
 _BOUNDS_HINT = "mask the lanes that overhang, or pass the array that this pointer is meant for"
 
 
@@ -156,6 +158,7 @@ class BlockContext:
         blocks = self.frame.blocks
         first = 0 if where is None else int(np.broadcast_to(where, blocks.shape).argmax())
         x, y, z = (np.broadcast_to(ids, blocks.shape).item(first) for ids in blocks.ids())
+        named = set(_ARGUMENT.findall(" ".join([message, *(note for note, _ in notes)])))
         return KernelFault(
             kind,
             message,
@@ -164,6 +167,8 @@ class BlockContext:
             location=self.op.location,
             notes=notes,
             hint=hint,
+            grid=self.launch.grid,
+            shapes={each.name: each.array.shape for each in self.launch.allocations if each.name in named},
         )
 
     def report(self, finding: KernelFault) -> None:

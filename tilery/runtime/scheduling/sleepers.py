@@ -15,7 +15,6 @@ from typing import TypeAlias
 import numpy as np
 
 from tilery.plugin import Access, Allocation, Array, Context, numerics
-from tilery.plugin.allocations import cell_dtype
 
 _MOST_CELLS_IN_AN_ACCESS, _MOST_ACCESSES_IN_A_LAP = 32, 16
 
@@ -103,7 +102,7 @@ class Sleepers:
     def _add_seen(self, seen: dict[int, Seen], blocks: Array, access: Access) -> None:
         assert access.found is not None
         [piece], shape = access.footprint.pieces, access.footprint.shape
-        cells = numerics.bits_of(piece.allocation.cells(cell_dtype(access.element))[0])
+        cells = numerics.bits_of(piece.allocation.cells_of(access.element))
         watched = self._cells[piece.allocation]
         indices, found = (
             np.broadcast_to(each.reshape(shape), blocks.shape + access.shape)

@@ -6,6 +6,7 @@ from collections.abc import Generator
 
 from tilery.plugin import MARKS, Effects, Launch, Needs, Op, OpSpec, Run, hookimpl
 from tilery.tools.check.flow import checked
+from tilery.tools.check.races.tokens import TIMES, passing_tokens
 from tilery.tools.check.watcher import Watcher
 
 
@@ -23,12 +24,12 @@ class Checker:
 
     @hookimpl
     def tilery_shadows(self) -> list[str]:
-        return [MARKS]
+        return [MARKS, TIMES]
 
     @hookimpl(wrapper=True)
     def tilery_execute(self, op: Op, spec: OpSpec) -> Generator[None, Run | None, Run | None]:
         run = yield
-        return run and checked(op, spec, run)
+        return run and passing_tokens(op, checked(op, spec, run))
 
     @hookimpl
     def tilery_observe(self, launch: Launch) -> Watcher:

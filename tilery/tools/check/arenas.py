@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tilery.plugin import Access, Allocation, Array, Box, Context, Launch, Mirror, overlapping, per_block
-from tilery.tools.check.survey import Site
+from tilery.tools.check.survey import Site, needs_tokens
 
 
 class Arena:
@@ -16,6 +16,8 @@ class Arena:
         """The sites are those that may touch it."""
         self.contested = any(site.writes for site in sites) and any(site.plain for site in sites)
         """Whether the accesses of two blocks can conflict in it."""
+        self.needs_tokens = needs_tokens(sites)
+        """Whether those of one block can."""
 
     @cached_property
     def mirror(self) -> Mirror:
@@ -26,12 +28,12 @@ class Arena:
 class Arenas:
     def __init__(self, launch: Launch, sites: list[Site]) -> None:
         self.reached = {site.op: launch.reached_by(site.op) if site.is_declared else None for site in sites}
-        self._anywhere = [site for site in sites if self.reached[site.op] is None]
+        self.anywhere = [site for site in sites if self.reached[site.op] is None]
         self.all: list[Arena] = []
         for group in overlapping(launch.allocations):
             members = set(group)
             own = [site for site in sites if not members.isdisjoint(self.reached[site.op] or ())]
-            self.all.append(Arena(group, own + self._anywhere))
+            self.all.append(Arena(group, own + self.anywhere))
         self._by_pointer = {each.pointer: arena for arena in self.all for each in arena.allocations}
 
     def of(self, allocation: Allocation) -> Arena:
@@ -40,7 +42,7 @@ class Arenas:
             key := allocation.pointer & ~0xFFF if allocation.slots else allocation.pointer
         )
         if arena is None or (allocation.slots and arena.allocations != [allocation]):
-            arena = self._by_pointer[key] = Arena([allocation], self._anywhere)
+            arena = self._by_pointer[key] = Arena([allocation], self.anywhere)
         return arena
 
 

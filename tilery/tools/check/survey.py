@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, replace
 
 from tilery import ir
-from tilery.plugin import Effects, Exit, Launch, Op
+from tilery.plugin import TOKEN, Effects, Exit, Launch, Op
 
 ACQUIRING = ("acquire", "acq_rel")
 RELEASING = ("release", "acq_rel")
@@ -27,12 +27,17 @@ class Site:
     """An op can run after another only if its turn is not lower. Those of one loop share a turn."""
     repeats: bool
     writes: bool
+    has_tokens: bool
     is_declared: bool = False
     order: str | None = None
     scope: str | None = None
     plain: bool = True
     acquires: bool = True
     releases: bool = True
+
+    @property
+    def is_weak(self) -> bool:
+        return self.order in (None, "weak")
 
 
 def survey(launch: Launch) -> list[Site]:
@@ -42,7 +47,9 @@ def survey(launch: Launch) -> list[Site]:
         for op in region.ops:
             spec, own_turn = launch.spec_of(op), len(sites) if turn is None else turn
             if (effects := spec.effects_of(op)) & (Effects.READS | Effects.WRITES):
-                site = Site(op, len(sites), own_turn, turn is not None, Effects.WRITES in effects)
+                takes_token = any(operand.constraint is TOKEN for operand in spec.operands)
+                has_tokens = takes_token and any(result.type == ir.TOKEN for result in op.results)
+                site = Site(op, len(sites), own_turn, turn is not None, Effects.WRITES in effects, has_tokens)
                 sites.append(_declared(site, *spec.ordering(op)) if spec.ordering else site)
             runs_once = spec.single_request and Exit.CONTINUE not in spec.catches
             for inner in op.regions:
@@ -50,6 +57,14 @@ def survey(launch: Launch) -> list[Site]:
 
     visit(launch.entry.regions[0], None)
     return _without_blind_acquires(sites, launch.entry)
+
+
+def needs_tokens(sites: list[Site]) -> bool:
+    """Whether one of these accesses can follow a write by one of them, and they are not both atomic."""
+    last = max((site.turn for site in sites if site.has_tokens), default=-1)
+    last_weak = max((site.turn for site in sites if site.has_tokens and site.is_weak), default=-1)
+    writers = (site for site in sites if site.has_tokens and site.writes)
+    return any(site.turn < (last if site.is_weak else last_weak) + site.repeats for site in writers)
 
 
 def _declared(site: Site, order: str, scope: str | None) -> Site:
