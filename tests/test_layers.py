@@ -16,7 +16,7 @@ LAYERS = [
     "host_arrays ir numerics",
     "errors",
     "settings",
-    "plugin",
+    "card plugin",
     "bytecode ops passes storage tools verifier",
     "runtime text",
     "program",

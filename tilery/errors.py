@@ -54,15 +54,18 @@ class PluginError(Error):
 
 
 class KernelFault(Error):
-    """The kernel's own bug. `notes` are other places that matter, each with what happened there."""
+    """The kernel's own bug. `notes` are other places that matter, each with what happened there.
+
+    In strict mode it can be the program's instead, and then `kernel` is empty.
+    """
 
     def __init__(
         self,
         kind: FaultKind,
         message: str,
         *,
-        kernel: str,
-        block: tuple[int, int, int],
+        kernel: str = "",
+        block: tuple[int, int, int] = (0, 0, 0),
         location: Location | None = None,
         notes: Sequence[tuple[str, Location | None]] = (),
         hint: str | None = None,
@@ -85,7 +88,8 @@ class KernelFault(Error):
         return partial(type(self), kernel=self.kernel, block=self.block), self.args, self.__dict__
 
     def __str__(self) -> str:
-        lines = [f"{self.kind} in kernel '{self.kernel}', block {self.block}: {self.message}"]
+        place = f"in kernel '{self.kernel}', block {self.block}" if self.kernel else "between kernels"
+        lines = [f"{self.kind} {place}: {self.message}"]
         lines += _call_stack(self.location)
         for note, location in self.notes:
             lines += [f"note: {note}", *_call_stack(location)]

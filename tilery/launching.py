@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from functools import cache, lru_cache, reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from tilery import ir, ops, passes, settings
@@ -32,12 +32,13 @@ def launch(
     """Run a kernel on every block of `grid`, changing the arrays in `args` in place.
 
     A bare array is one pointer, a `Tensor` is a pointer with extents and strides, and a number is one scalar.
-    `entry` may be left out when there is only one. `check` overrides TILERY_CHECK.
+    `entry` may be left out when there is only one. `check` overrides TILERY_CHECK, but not TILERY_STRICT.
     """
     module = program if isinstance(program, Module) else load(program)
     if entry is not None and not isinstance(entry, str):
         raise InvalidLaunch(f"entry must be a name, one of {', '.join(map(repr, module.entries))}")
-    key = (entry, settings.check() if check is None else bool(check), settings.architecture())
+    seed = settings.seed() if settings.strict() else None
+    key = (entry, settings.check() if check is None else bool(check), settings.architecture(), seed)
     scope = current_scope.get()
     kernels = module.kernels if scope is None else scope.kernels.setdefault(module, {})
     if key not in kernels:
@@ -46,12 +47,17 @@ def launch(
 
 
 def _prepare(
-    module: Module, name: str | None, check: bool, architecture: str, tools: tuple[object, ...]
+    module: Module,
+    name: str | None,
+    check: bool,
+    architecture: str,
+    seed: int | None,
+    tools: tuple[object, ...],
 ) -> Kernel:
     """Tools that only observe share a plan with all that have the same needs."""
-    entry, own = find_entry(module.body, name), _with_built_in_tools(module.registry, check)
+    entry, own = find_entry(module.body, name), _with_built_in_tools(module.registry, check, seed is not None)
     registry = own.extended(tools, numbered=True)
-    needs, target = _needs(registry), Target(architecture)
+    needs, target = _needs(registry), Target(architecture, seed)
     if len(_binders(registry)) > len(_binders(own)):
         plan = plan_kernel(entry, _guarded.__wrapped__(registry, needs), target, needs)
     else:
@@ -63,15 +69,14 @@ def _prepare(
 
 
 @lru_cache(maxsize=16)
-def _with_built_in_tools(registry: Registry, check: bool) -> Registry:
-    return registry.extended([passes.family, *([_checker()] if check else [])])
+def _with_built_in_tools(registry: Registry, check: bool = False, strict: bool = False) -> Registry:
+    tools: list[object] = [passes.family]
+    if check or strict:  # other launches do not pay for the imports
+        from tilery.tools.check import Checker
+        from tilery.tools.strict import Strict
 
-
-@cache
-def _checker() -> object:
-    from tilery.tools.check import Checker  # only checked launches pay for the import
-
-    return Checker()
+        tools += [Checker(), Strict()] if strict else [Checker()]
+    return registry.extended(tools)
 
 
 @lru_cache(maxsize=16)
@@ -98,7 +103,7 @@ def _needs(registry: Registry) -> Needs:
 
 def optimized(module: Module) -> tuple[ir.Module, Registry]:
     """The module as it runs with no tool watching, and the registry that has its ops."""
-    registry = _with_built_in_tools(module.registry, False)
+    registry = _with_built_in_tools(module.registry)
     specs = registry.specs
     rewritten = [
         passes.optimize(op, specs, lambda op: specs[op.name].effects_of(op))[0] if op.regions else op

@@ -15,6 +15,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--tilery", action="store_true", help="run cuTile kernels on the CPU, with a stand-in for the GPU"
     )
     group.addoption("--tilery-check", action="store_true", help="like --tilery, in checked mode")
+    group.addoption("--tilery-strict", action="store_true", help="like --tilery, in strict mode")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -30,7 +31,8 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _start(config: pytest.Config, options: Any) -> None:
-    if not (options.tilery or options.tilery_check) or config.pluginmanager.has_plugin("tilery-launches"):
+    is_wanted = options.tilery or options.tilery_check or options.tilery_strict
+    if not is_wanted or config.pluginmanager.has_plugin("tilery-launches"):
         return
     from tilery import settings, standin
     from tilery.errors import Error
@@ -41,6 +43,8 @@ def _start(config: pytest.Config, options: Any) -> None:
         raise pytest.UsageError(str(error)) from None
     if options.tilery_check:
         os.environ["TILERY_CHECK"] = "1"
+    if options.tilery_strict:
+        os.environ["TILERY_STRICT"] = "1"
     standin.install()
     config.pluginmanager.register(_Launches(config, architecture), "tilery-launches")
 
@@ -93,6 +97,8 @@ class _Launches:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         launches, tests = self._tally.count(), len(self._launching_tests)
         line = f"tilery ran {launches} launch{'es' * (launches != 1)} in {tests} test{'s' * (tests != 1)}"
-        if os.environ.get("TILERY_CHECK") == "1":
+        if os.environ.get("TILERY_STRICT") == "1":
+            line += ", in strict mode"
+        elif os.environ.get("TILERY_CHECK") == "1":
             line += ", in checked mode"
         terminalreporter.write_line(line, yellow=launches == 0)

@@ -14,8 +14,20 @@ _SWITCH = {
 
 
 def check() -> bool:
-    value = _read("TILERY_CHECK")
-    return _SWITCH[value] if value in _SWITCH else _refuse("TILERY_CHECK", "0 or 1")
+    return _switch("TILERY_CHECK")
+
+
+def strict() -> bool:
+    return _switch("TILERY_STRICT")
+
+
+def seed() -> int:
+    value = _read("TILERY_SEED") or "0"
+    return (
+        int(value)
+        if value.isdecimal() and len(value) < 40
+        else _refuse("TILERY_SEED", "a whole number from 0")
+    )
 
 
 def poison() -> bool:
@@ -47,6 +59,11 @@ def architecture() -> str:
 
 def compute_capability() -> tuple[int, int]:
     return divmod(int(architecture().removeprefix("sm_")), 10)
+
+
+def _switch(name: str) -> bool:
+    value = _read(name)
+    return _SWITCH[value] if value in _SWITCH else _refuse(name, "0 or 1")
 
 
 def _read(name: str) -> str:

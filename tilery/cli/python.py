@@ -24,6 +24,8 @@ def run_python(options: Namespace) -> int:
     pass_on(environment)
     if options.check:
         environment["TILERY_CHECK"] = "1"
+    if options.strict:
+        environment["TILERY_STRICT"] = "1"
     command = [sys.executable, *options.argv]
     sys.stdout.flush()
     sys.stderr.flush()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import io
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -33,6 +34,8 @@ def run(options: Namespace) -> int:
     arrays = {number: argument for number, argument in enumerate(arguments) if argument.is_array}
     before = {number: _fingerprint(argument.value) for number, argument in arrays.items() if prints_results}
     values = [argument.for_launch() for argument in arguments]
+    if options.strict:
+        os.environ["TILERY_STRICT"] = "1"
     with _tracing(options):
         launch(module, options.grid, values, entry=options.entry, check=options.check)
 

@@ -44,7 +44,7 @@ examples:
   tilery run scale.tileirbc --grid 2,2 --check 64x64xf16=random 0.5"""
 
 _PYTHON_HELP = """\
-Everything after --check goes to Python as it is.
+Everything after --check and --strict goes to Python as it is.
 
 examples:
   tilery python train.py --epochs 1
@@ -52,6 +52,7 @@ examples:
   tilery python -c "import torch; print(torch.ones(2, device='cuda'))\""""
 
 _FILE_HELP = "text or bytecode, or - for standard input"
+_STRICT_HELP = "like --check, and refuse whatever else would fail on a GPU or pass there only by luck"
 _CHECK_HELP = "report races, undefined values and undefined behavior"
 _FORCE_HELP = "allow writing over an input file"
 
@@ -80,7 +81,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def _parse_python(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
     own = 0
-    while own < len(words) and words[own] in ("--check", "--help", "-h"):
+    while own < len(words) and words[own] in ("--check", "--strict", "--help", "-h"):
         own += 1
     options = parser.parse_args(words[:own])
     options.argv = words[own:]
@@ -115,6 +116,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument("--grid", type=_xyz, default=(1,), metavar="X[,Y[,Z]]", help="blocks (default: 1)")
     run.add_argument("--entry", metavar="NAME", help="the kernel, if the module has several")
     run.add_argument("--check", action="store_true", default=None, help=_CHECK_HELP)
+    run.add_argument("--strict", action="store_true", help=_STRICT_HELP)
     run.add_argument("--trace", action="store_true", help="show each line that block 0 runs, with its tiles")
     run.add_argument(
         "--trace-block", type=_xyz, action="append", default=[], metavar="X[,Y[,Z]]", help="trace this block"
@@ -158,8 +160,9 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     python = command(
         "python", "cli.python:run_python", "run a Python program with a stand-in for the GPU", _PYTHON_HELP
     )
-    python.usage = "tilery python [-h] [--check] [SCRIPT | -m MODULE | -c CODE] [ARGUMENT ...]"
+    python.usage = "tilery python [-h] [--check] [--strict] [SCRIPT | -m MODULE | -c CODE] [ARGUMENT ...]"
     python.add_argument("--check", action="store_true", help=_CHECK_HELP)
+    python.add_argument("--strict", action="store_true", help=_STRICT_HELP)
 
     epilog = "Clients in other languages start this themselves, and talk to it on standard input and output."
     command("serve", "server:main", "launch kernels for another process", epilog)

@@ -36,9 +36,10 @@ from tilery.plugin.fields import (
 from tilery.plugin.footprint import Footprint, Piece
 from tilery.plugin.hooks import hookimpl
 from tilery.plugin.places import Box, Lanes, Place, axis_range, first_lane, in_tile, indexed_lanes, per_block
+from tilery.plugin.registry import report
 from tilery.plugin.requests import Apply, Branch, Repeat, Requests
 from tilery.plugin.rules import same_element, same_rank, same_shape, same_type, type_list
-from tilery.plugin.shadows import Mirror, ShadowMemory, whole_of
+from tilery.plugin.shadows import Mirror, ShadowMemory, piece_of, whole_of
 from tilery.plugin.spec import Effects, Exit, OpSpec, Rule, Run, Target
 from tilery.plugin.syntax import Parser, Printer, Statement, Syntax
 from tilery.plugin.tools import Needs, using
@@ -53,6 +54,6 @@ __all__ = [
     "Printer", "Repeat", "Requests", "Result", "Role", "Rule", "Run", "ShadowMemory", "Statement", "Syntax",
     "Target", "Value", "along", "any_of", "axis_range", "first_lane", "flag", "forward", "forwarding",
     "hookimpl", "in_tile", "indexed_lanes", "ir", "moved_by", "numerics", "overlapping", "per_block",
-    "same_element", "same_rank", "same_shape", "same_type", "tile_of", "type_list", "using", "where_defined",
-    "whole_of",
+    "piece_of", "report", "same_element", "same_rank", "same_shape", "same_type", "tile_of", "type_list",
+    "using", "where_defined", "whole_of",
 ]  # fmt: skip

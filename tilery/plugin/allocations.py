@@ -8,7 +8,6 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 from numpy.lib.stride_tricks import as_strided
 
-from tilery import numerics
 from tilery.ir import I1, ElementType
 from tilery.plugin.fields import Array
 
@@ -121,4 +120,4 @@ def overlapping(allocations: list[Allocation]) -> list[list[Allocation]]:
 
 def _span(array: Array) -> Array:
     last = sum((extent - 1) * stride for extent, stride in zip(array.shape, array.strides))
-    return as_strided(numerics.bits_of(array), (last // array.itemsize + 1,), (array.itemsize,))
+    return as_strided(array.view(f"V{array.itemsize}"), (last // array.itemsize + 1,), (array.itemsize,))

@@ -19,7 +19,8 @@ from tilery.plugin.spec import OpSpec, Target
 
 Change: TypeAlias = Callable[[Array, Array, Sequence[Array]], Array | None]
 """`change(cells, indices, operands)` applies an atomic to `cells[indices]`, one index after the other, and
-returns what each found there, or None if nobody wants that. All the arrays are flat."""
+returns what each found there, or None if nobody wants that. All the arrays are flat. A function with a true
+attribute `overwrites` ignores what was there."""
 
 
 _VERBS = {"load": "load from", "store": "store to", "update": "atomic on"}
@@ -50,6 +51,8 @@ class Access:
         """What a store writes, or the operands of an update."""
         self.found = found
         """What a load or an update found there."""
+        self.overwrites = kind == "store"
+        """Whether what it leaves in memory is independent of what was there, as after an exchange."""
         self.blocks = blocks
         """How many blocks made it."""
 

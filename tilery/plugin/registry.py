@@ -8,12 +8,13 @@ from typing import Any
 
 import pluggy
 
-from tilery.errors import PluginError
+from tilery.errors import KernelFault, PluginError
 from tilery.ir import Op
 from tilery.plugin import hooks
 from tilery.plugin.family import Family
 from tilery.plugin.spec import OpSpec
 from tilery.plugin.syntax import Parser, Statement
+from tilery.plugin.tools import current_scope
 
 
 class _DeclaredSyntax:
@@ -82,6 +83,14 @@ class Registry:
             self.opcodes[spec.opcode] = spec
         self.plugin_of[spec.name] = plugin
         self.family_of[spec.name] = family
+
+
+def report(finding: KernelFault) -> None:
+    """`Context.report`, for a finding outside any launch."""
+    tools = scope.tools if (scope := current_scope.get()) else ()
+    registry = Registry(installed_plugins()).extended(tools, numbered=True)
+    if not registry.hook.tilery_finding(finding=finding):
+        raise finding
 
 
 def plugin_name(plugin: object) -> str:

@@ -80,6 +80,12 @@ def whole_of(allocation: Allocation) -> Strided:
     return Strided(allocation, ..., 0, array.shape, strides, len(allocation.bytes) // array.itemsize - 1)
 
 
+def piece_of(array: Array) -> tuple[Strided, Any]:
+    """The same for any NumPy array, and the index that takes its elements to the piece's order and back."""
+    forwards: Any = (..., *(slice(None, None, -1 if stride < 0 else 1) for stride in array.strides))
+    return whole_of(Allocation("", array[forwards], 0)), forwards
+
+
 class ShadowMemory:
     """A number for each element of memory, at first 0, that lasts from launch to launch and view to view.
 
@@ -106,8 +112,9 @@ class ShadowMemory:
     def of(self, array: Array) -> Array:
         """A copy of the numbers for a NumPy array, in its shape."""
         numbers = np.zeros(array.shape, self._dtype)
-        for entries, layer in self._entries([whole_of(Allocation("", array, 0))] if array.size else [], None):
-            numbers[...] = entries.read(layer)[0].max(axis=-1)
+        piece, forwards = piece_of(array)
+        for entries, layer in self._entries([piece] if array.size else [], None):
+            numbers[forwards] = entries.read(layer)[0].max(axis=-1)
         return numbers
 
     def _entries(self, pieces: list[Any], element: ir.ElementType | None) -> Iterator[tuple[Piece, Array]]:

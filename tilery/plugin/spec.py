@@ -32,6 +32,8 @@ class Target:
     """The GPU that a kernel is planned for."""
 
     architecture: str
+    seed: int | None = None
+    """In strict mode: what the specification leaves in no order goes in one that follows from this."""
 
 
 class Effects(enum.Flag):

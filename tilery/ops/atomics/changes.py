@@ -53,6 +53,9 @@ def exchange(cells: Array, indices: Array, operands: Sequence[Array]) -> Array:
     return in_sequence(cells, indices, operands, lambda old, new: new, lambda values: values)
 
 
+exchange.overwrites = True  # type: ignore[attr-defined]
+
+
 def compare_and_swap(cells: Array, indices: Array, operands: Sequence[Array]) -> Array:
     def swap(old: Array, expected: Array, new: Array) -> Array:
         return np.where(numerics.bits_of(old) == numerics.bits_of(expected), new, old)

@@ -115,7 +115,9 @@ class BlockContext:
             for piece, values in zip(footprint.pieces, found):
                 old[piece.target] = values
         if self.launch.observers:
-            self._tell(Access("update", place, footprint, order, scope, False, operands, old))
+            access = Access("update", place, footprint, order, scope, False, operands, old)
+            access.overwrites = getattr(change, "overwrites", False)
+            self._tell(access)
         return old
 
     def allocate(self, size: int, alignment: int) -> Array:

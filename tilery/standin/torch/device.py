@@ -9,7 +9,8 @@ from typing import Any
 
 import torch
 
-from tilery.standin import card, streams
+from tilery import card
+from tilery.standin import streams
 from tilery.standin.answers import constant, nothing_to_do
 from tilery.standin.torch import patching, placement
 from tilery.standin.torch.placement import CUDA

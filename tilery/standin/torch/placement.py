@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 
-from tilery.standin import card
+from tilery import card
 
 
 class Side(enum.Enum):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
-from tilery.standin import card
+from tilery import card
 
 
 class _Driver:

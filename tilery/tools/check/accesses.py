@@ -35,14 +35,19 @@ def check_written(context: Context, access: Access) -> None:
 
 def mark_found(context: Context, access: Access, unwritten: Marks) -> None:
     """Give the op's results the marks of what it read."""
-    op, shape, marks = context.op, access.shape, unwritten
+    op, marks = context.op, unwritten
     if not access.footprint.is_whole:
         padding = context.launch.spec_of(op).values_of(op, Role.PADDING)
         if not (access.padded or padding):
             marks = joined([marks, _left_out(context, access, ~access.footprint.active())])
         elif (filling := joined(marks_of(context, padding))) is not None:
             marks = joined([marks, where(~access.footprint.active(), filling)])
-    for result in op.results if marks is not None else ():
+    mark_results(context, access, marks)
+
+
+def mark_results(context: Context, access: Access, marks: Marks) -> None:
+    shape = access.shape
+    for result in context.op.results if marks is not None else ():
         add_marks(
             context,
             result,

@@ -29,6 +29,8 @@ class Origin:
     hint: str
     kind: FaultKind = "undefined-value"
     subject: str = "an undefined value"
+    before: tuple[tuple[str, Location | None], ...] = ()
+    """Notes on what led to it."""
 
 
 def mark_of(context: Context, origin: Origin) -> Array:
@@ -98,6 +100,6 @@ def misuse(context: Context, marks: Marks, rank: int, use: str) -> None:
         return
     lane, block = first_lane(marks != 0, rank)
     found = [origin for origin, mark in origins(context).items() if mark & int(marks[lane])]
-    first, notes = found[0], [(each.note, each.location) for each in found]
+    first, notes = found[0], [note for each in found for note in ((each.note, each.location), *each.before)]
     message = f"{first.subject} {use}{in_tile(lane, rank)}"
     context.report(context.fault(first.kind, message, block, notes=notes, hint=first.hint))

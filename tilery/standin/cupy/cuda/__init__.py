@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tilery.standin import card, streams
+from tilery import card
+from tilery.standin import streams
 from tilery.standin.answers import constant, nothing_to_do
 
 from . import memory, nvtx, profiler, runtime

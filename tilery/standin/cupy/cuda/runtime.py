@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tilery.standin import card
+from tilery import card
 from tilery.standin.answers import constant, nothing_to_do
 
 is_hip = False

@@ -1,4 +1,4 @@
-"""What the stand-in device says about itself."""
+"""The GPU that tilery stands in for: a typical one of the chosen architecture."""
 
 from __future__ import annotations
 

@@ -1,0 +1,162 @@
+"""The order of work on streams, as vector clocks, and races between work that nothing orders.
+
+Work is done when it is submitted. These clocks say what a GPU would have been free to do otherwise.
+All the host's threads count as one: what any of them has waited for is over for them all.
+"""
+
+from __future__ import annotations
+
+import itertools
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from tilery.ir import ElementType, Location
+from tilery.plugin import Array, Piece, piece_of
+from tilery.tools.strict.buffers import Buffer, buffers
+from tilery.tools.strict.host import program_line, report_on_host
+from tilery.tools.strict.regions import Region
+
+Clock: TypeAlias = dict[int, int]
+"""For each timeline, the time of its last work that is known to be over."""
+Touch: TypeAlias = Literal["reads", "writes", "updates"]
+"""`updates` is atomic, so that two of them never race."""
+
+_MOST_USES = 32
+"""Of one buffer by one stream."""
+_HINT = (
+    "make the later stream wait first, with `wait_stream` or with an event recorded after the earlier work, "
+    "or synchronize the earlier stream"
+)
+
+_numbers, _times = itertools.count(), itertools.count(1)
+_latest: Clock = {}
+"""The work that the host has not waited for yet."""
+_over: Clock = {}
+_blocking: weakref.WeakSet[Timeline] = weakref.WeakSet()
+
+
+class Timeline:
+    """One stream's work. If `is_blocking`, that and the default stream's wait for each other."""
+
+    def __init__(self, name: str, is_blocking: bool = False) -> None:
+        self.name, self.number, self.is_blocking = name, next(_numbers), is_blocking
+        self._clock: Clock = {}
+        if is_blocking:
+            _blocking.add(self)
+
+    def record(self) -> Clock:
+        """What an event that is recorded now stands for."""
+        with buffers.lock:
+            for other in list(_blocking) if self is DEFAULT else [DEFAULT] * self.is_blocking:
+                self.wait_for(other._clock)
+            return dict(self._clock)
+
+    def wait_for(self, event: Clock) -> None:
+        with buffers.lock:
+            _advance(self._clock, event)
+
+    def tick(self) -> Clock:
+        with buffers.lock:
+            self._clock[self.number] = _latest[self.number] = next(_times)
+            return self.record()
+
+
+DEFAULT = Timeline("the default stream")
+
+
+def synchronize(event: Clock | None = None) -> None:
+    """The host has waited for an event, or without one for the whole device."""
+    with buffers.lock:
+        _advance(_over, _latest if event is None else event)
+        if event is None:
+            _latest.clear()
+
+
+def _advance(clock: Clock, other: Clock) -> None:
+    for number, time in other.items():
+        if time > clock.get(number, 0) and time > _over.get(number, 0):
+            clock[number] = time
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """What one piece of work did to one buffer."""
+
+    timeline: Timeline | None
+    time: int
+    touch: Touch
+    region: Region
+    what: str
+    line: Location | None
+
+
+class Work:
+    """Gathers what a launch, a library's op or the host touches."""
+
+    def __init__(self) -> None:
+        self.regions: dict[tuple[Buffer, Touch], Region] = {}
+
+    def add(self, buffer: Buffer, touch: Touch, view: Array) -> None:
+        if view.size:
+            self.add_piece(buffer, touch, piece_of(view)[0])
+
+    def add_piece(
+        self, buffer: Buffer, touch: Touch, piece: Piece, element: ElementType | None = None
+    ) -> None:
+        if (buffer, touch) not in self.regions:
+            self.regions[buffer, touch] = Region(buffer)
+        self.regions[buffer, touch].add(piece, element)
+
+
+current_work: ContextVar[Work | None] = ContextVar("tilery.strict.work", default=None)
+"""Launches add what they touch to this."""
+
+
+@contextmanager
+def working(timeline: Timeline | None, what: str, line: Location | None = None) -> Iterator[Work]:
+    """One piece of work on a stream, or with None by the host itself, such as "the launch of 'scale'"."""
+    token = current_work.set(work := Work())
+    try:
+        yield work
+    finally:
+        current_work.reset(token)
+    line, races = line or program_line(), []
+    with buffers.lock:
+        clock = timeline.tick() if timeline else {}
+        for (buffer, touch), region in work.regions.items():
+            region.close()
+            use = Use(timeline, clock[timeline.number] if timeline else 0, touch, region, what, line)
+            races += _admit(buffer, use, clock)
+    for earlier, later, offset in races[:1]:
+        streams = [use.timeline.name if use.timeline else "the host" for use in (earlier, later)]
+        message = (
+            f"{later.what} on {streams[1]} {later.touch} memory that {earlier.what} on {streams[0]} "
+            f"{earlier.touch} (from byte {offset} of the allocation), and nothing makes it wait for that"
+        )
+        report_on_host("data-race", message, line, [(f"{earlier.what} is here", earlier.line)], _HINT)
+
+
+def _admit(buffer: Buffer, use: Use, clock: Clock) -> list[tuple[Use, Use, int]]:
+    """Note a use of a buffer. Returns its races, each with the first byte that is shared."""
+    races, kept, own = [], [use] if use.timeline else [], 0
+    for earlier in reversed(buffer.uses):
+        assert earlier.timeline is not None
+        own += earlier.timeline is use.timeline
+        if earlier.time <= _over.get(earlier.timeline.number, 0):
+            continue
+        conflicts = earlier.touch != use.touch or use.touch == "writes"
+        is_ordered = earlier.time <= clock.get(earlier.timeline.number, 0)
+        if conflicts and not is_ordered and (offset := earlier.region.first_shared(use.region)) is not None:
+            races.append((earlier, use, offset))
+        elif (
+            earlier.timeline is not use.timeline
+            or own < _MOST_USES
+            or (earlier.touch != "reads" and own < 2 * _MOST_USES)
+        ):
+            kept.append(earlier)
+    buffer.uses = kept[::-1]
+    return races
