@@ -1,5 +1,5 @@
-"""Reductions and scans. Both combine neighbours in a tree, which keeps long sums accurate, needs the body
-to be associative but not commutative, and gives the same bits however blocks are batched."""
+"""Reductions and scans. Both combine neighbours in a tree, which keeps long sums accurate and gives the same
+bits however blocks are batched. Strict mode shuffles the elements of a reduction first."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ from tilery.plugin import (
     Result,
     Rule,
     Run,
+    Target,
     along,
     any_of,
     ir,
@@ -161,12 +162,16 @@ class Axis:
     syntax=f"$operands dim=$dim {TYPES_AND_BODY}",
     rules=rules(keeps_axis=False),
     undefined=reduced_marks,
+    takes_target=True,
 )
-def reduce(op: Op) -> Run:
+def reduce(op: Op, target: Target) -> Run:
     """Combine the elements along an axis."""
     axis, shortcut = Axis(op), one_pass_reduction(op)
+    order = None if target.seed is None else shuffled(target.seed, op.inputs()[0].shape[axis.index])
 
     def run(context: Context, tiles: tuple[Array, ...]) -> Requests:
+        if order is not None:
+            tiles = tuple(tile.take(order, axis.index, mode="wrap") for tile in tiles)
         if shortcut and (result := shortcut(tiles[0], axis.index)) is not None:
             return (result,)
         while tiles[0].shape[axis.index] > 1:
@@ -174,6 +179,11 @@ def reduce(op: Op) -> Run:
         return tuple(tile.squeeze(axis.index) for tile in tiles)
 
     return run
+
+
+def shuffled(seed: int, length: int) -> Array:
+    """A GPU combines the elements in an order of its own, which is the same each time."""
+    return np.random.default_rng([seed, length]).permutation(length)
 
 
 def one_pass_reduction(op: Op) -> Callable[[Array, int], Array | None] | None:

@@ -149,6 +149,10 @@ class Context(Protocol):
     def block_numbers(self) -> Array:
         """Each block's place in the grid, counted with x fastest, shaped like the batch."""
 
+    @property
+    def block_ranks(self) -> Array:
+        """The blocks' atomics take effect in the order of these. Outside strict mode they are the numbers."""
+
     def is_used(self, result: Value) -> bool:
         """An op may return None for a result that is not."""
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tilery import settings
-from tilery.plugin import Array, Needs
+from tilery.plugin import Array, Effects, Needs
 from tilery.plugin.registry import Registry
 from tilery.runtime import host
 from tilery.runtime.arguments import Bound, Signature, parse_grid
@@ -22,6 +22,7 @@ from tilery.runtime.execution.plan import Plan
 from tilery.runtime.memory.space import Memory
 from tilery.runtime.scheduling.chunks import Chunks
 from tilery.runtime.scheduling.independent import run_in_order, run_on_threads, wants_threads
+from tilery.runtime.scheduling.lottery import Lottery
 from tilery.runtime.scheduling.progress import Progress
 from tilery.runtime.scheduling.turns import Turns
 from tilery.runtime.state import LaunchState
@@ -58,6 +59,9 @@ class Kernel:
         launch = LaunchState(
             plan, self._hooks, self._name, grid, memory, bound, pointers, settings.poison(), progress
         )
+        # Only through atomics can a kernel that has no race tell the order of its blocks.
+        if plan.target.seed is not None and (plan.polls or Effects.ATOMIC in plan.effects):
+            launch.lottery = Lottery(plan.target.seed)
         if self._observed:
             launch.observers = self._hooks.tilery_observe(launch=launch)
         try:
@@ -74,10 +78,8 @@ class Kernel:
         first_block = Blocks.box(launch.grid, range(1), range(1), range(1))
         shared = Frame(first_block, self._signature.values(bound) | {None: None}, {})
         run_region(BlockContext(launch, shared), self._plan.prologue, shared)
-        shared, chunks = (
-            shared.narrowed(first_block, self._plan.body.captured),
-            Chunks(self._plan, launch.grid),
-        )
+        shared = shared.narrowed(first_block, self._plan.body.captured)
+        chunks = Chunks(self._plan, launch.grid)
         shared.uniform = frozenset(shared.values)
         if self._plan.reuses_prologue:
             self._last = key, shared, chunks

@@ -11,6 +11,7 @@ from tilery.plugin import Allocation, Observer, OpSpec, Target
 from tilery.runtime.execution.blocks import Grid
 from tilery.runtime.execution.plan import Plan
 from tilery.runtime.memory.space import WINDOW_BITS, Memory
+from tilery.runtime.scheduling.lottery import Lottery
 from tilery.runtime.scheduling.progress import Progress
 
 
@@ -27,6 +28,7 @@ class LaunchState:
     """A pointer to each."""
     poison: bool
     progress: Progress
+    lottery: Lottery | None = None
     observers: list[Observer] = field(default_factory=list)
     state: dict[object, Any] = field(default_factory=dict)
     last_wanted: float = float("inf")

@@ -1,4 +1,4 @@
-"""Atomic operations. They take effect in the order of the blocks, and within a tile in row-major order."""
+"""Atomic operations. Outside strict mode they take effect block by block, each tile in row-major order."""
 
 from __future__ import annotations
 

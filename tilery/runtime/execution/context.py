@@ -67,6 +67,14 @@ class BlockContext:
     def block_numbers(self) -> Array:
         return self.frame.blocks.numbers()
 
+    @property
+    def block_ranks(self) -> Array:
+        return self.ranks_of(self.frame.blocks)
+
+    def ranks_of(self, blocks: Blocks) -> Array:
+        lottery = self.launch.lottery
+        return lottery.ranks(self.number, blocks.numbers()) if lottery else blocks.numbers()
+
     def is_used(self, result: Value) -> bool:
         return result in self.launch.plan.used
 
@@ -106,7 +114,10 @@ class BlockContext:
         footprint = self._locate("atomic on", spread(place.lanes(), self.batch))
         self._check_writable(footprint, place)
         operands = [_fitted(operand, footprint.shape) for operand in operands]
-        found = transfer.update(footprint, place.element, change, operands)
+        sequence = None
+        if (lottery := self.launch.lottery) and any(piece.may_repeat() for piece in footprint.pieces):
+            sequence = lottery.sequence(self.block_ranks, place.shape)
+        found = transfer.update(footprint, place.element, change, operands, sequence)
         old = None
         if found and footprint.is_whole:
             old = found[0].reshape(footprint.shape)

@@ -9,7 +9,7 @@ import numpy as np
 from tilery.ir import I1, ElementType, PointerType
 from tilery.plugin import Array, Change
 from tilery.plugin.allocations import cell_dtype
-from tilery.plugin.footprint import Cells, Footprint
+from tilery.plugin.footprint import Footprint
 from tilery.runtime.host import atomicity
 from tilery.runtime.memory.space import Memory
 
@@ -37,17 +37,32 @@ def write(memory: Memory, footprint: Footprint, element: ElementType, tile: Arra
 
 
 def update(
-    footprint: Footprint, element: ElementType, change: Change, operands: Sequence[Array]
+    footprint: Footprint,
+    element: ElementType,
+    change: Change,
+    operands: Sequence[Array],
+    sequence: Array | None,
 ) -> list[Array]:
-    """Returns what each piece found, flat, unless `change` does not say."""
-    found = []
+    """Returns what each piece found, flat, unless `change` does not say.
+
+    The lanes take effect in row-major order, or in that of their positions in `sequence`.
+    """
+    found, turns = [], None if sequence is None or footprint.is_whole else _inverse(sequence)
     for piece in footprint.pieces:
-        assert isinstance(piece, Cells)
-        cells = piece.allocation.cells(element.dtype)[0]
-        flat = [operand[piece.target].reshape(-1) for operand in operands]
+        order = sequence if turns is None else turns.reshape(footprint.shape)[piece.target].argsort(axis=None)
+        lanes = [piece.cell_indices().ravel(), *(operand[piece.target].reshape(-1) for operand in operands)]
+        indices, *flat = lanes if order is None else [each[order] for each in lanes]
         with atomicity.lock:
-            found.append(change(cells, piece.indices.ravel(), flat))
-    return [values for values in found if values is not None]
+            old = change(piece.allocation.cells(element.dtype)[0], indices, flat)
+        if old is not None:
+            found.append(old if order is None else old[_inverse(order)])
+    return found
+
+
+def _inverse(permutation: Array) -> Array:
+    inverse = np.empty_like(permutation)
+    inverse[permutation] = np.arange(len(permutation))
+    return inverse
 
 
 def _from_cells(memory: Memory, cells: Array, element: ElementType) -> Array:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 
+from tilery import card
 from tilery.runtime.execution.blocks import Blocks, Grid
 from tilery.runtime.execution.plan import Plan
+from tilery.runtime.scheduling.lottery import Lottery
 
 CHUNK_ELEMENTS = 1 << 19
 """For the largest value: enough to dwarf the cost of a NumPy call, and few enough to stay in cache."""
 CHUNK_BYTES = 1 << 24
+_BLOCKS_PER_PROCESSOR = 32
 _MOST_WAITING = 256
 """All of a chunk's blocks may try a lock again each time that one has had it."""
 
@@ -40,3 +43,45 @@ class Chunks:
             number, index = divmod(number, count)
             spans.append(range(index * size, min((index + 1) * size, extent)))
         return Blocks.box(self._grid, *spans)
+
+
+class Admission:
+    """Hands out a launch's chunks to start.
+
+    With a lottery, blocks become resident in the order of their ids, as many as a GPU holds, and any of
+    those may start first.
+    """
+
+    def __init__(self, chunks: Chunks, lottery: Lottery | None) -> None:
+        self._chunks, self._lottery, self._cut = chunks, lottery, 0
+        self.capacity = (
+            card.properties().multi_processor_count * _BLOCKS_PER_PROCESSOR if lottery else math.inf
+        )
+        self._room = self.capacity
+        self._resident: list[Blocks] = []
+        """Those that have not started."""
+        self._next: Blocks | None = chunks.first
+
+    @property
+    def is_over(self) -> bool:
+        return self._next is None and not self._resident
+
+    @property
+    def can_start(self) -> bool:
+        return bool(self._resident or (self._next and self._room))
+
+    def start(self) -> Blocks:
+        while self._next and (not self._resident or (self._lottery and self._next.count <= self._room)):
+            blocks = self._next
+            if blocks.count > self._room:
+                numbers, room = blocks.numbers().ravel().tolist(), int(self._room)
+                blocks, self._next = blocks.numbered(numbers[:room]), blocks.numbered(numbers[room:])
+            else:
+                self._cut += 1
+                self._next = self._chunks[self._cut] if self._cut < self._chunks.count else None
+            self._resident.append(blocks)
+            self._room -= blocks.count
+        return self._resident.pop(self._lottery.random.integers(len(self._resident)) if self._lottery else 0)
+
+    def retire(self, blocks: int) -> None:
+        self._room += blocks

@@ -11,7 +11,7 @@ import numpy as np
 from tilery.runtime.execution.context import BlockContext, Cancelled
 from tilery.runtime.execution.frames import Frame
 from tilery.runtime.execution.interpreter import run_region
-from tilery.runtime.scheduling.chunks import Chunks
+from tilery.runtime.scheduling.chunks import Admission, Chunks
 from tilery.runtime.state import LaunchState
 
 _FEWEST_CHUNKS_FOR_THREADS = 4
@@ -25,12 +25,14 @@ def wants_threads(launch: LaunchState, chunks: Chunks) -> bool:
 
 
 def run_in_order(launch: LaunchState, shared: Frame, chunks: Chunks) -> None:
-    for number in range(chunks.count):
-        context = BlockContext(launch, shared.for_blocks(chunks[number]), number)
+    admission, numbers = Admission(chunks, launch.lottery), itertools.count()
+    while not admission.is_over:
+        context = BlockContext(launch, shared.for_blocks(admission.start()), next(numbers))
         try:
             run_region(context, launch.plan.body, context.frame)
         finally:
             context.finish()
+        admission.retire(context.chunk.count)
 
 
 def run_on_threads(launch: LaunchState, shared: Frame, chunks: Chunks, threads: int) -> None:

@@ -27,7 +27,7 @@ class Cell:
     def __init__(self, view: Array) -> None:
         self.view, self.value = view, None
         self.sleepers: list[tuple[int, int]] = []
-        """In order, each block's number and the value that it saw."""
+        """In order, each block's rank and the value that it saw."""
         self.counts: Counter[int | None] = Counter()
 
     @property
@@ -39,7 +39,7 @@ Seen: TypeAlias = list[tuple[Cell, int]]
 
 
 class Sleepers:
-    """An observer of the launch."""
+    """An observer of the launch. It knows blocks by rank, which is the order in which they take tickets."""
 
     def __init__(self) -> None:
         self.has_news = False
@@ -58,25 +58,25 @@ class Sleepers:
         if self.lap is not None:
             is_small = access.footprint.is_whole and math.prod(access.shape) <= _MOST_CELLS_IN_AN_ACCESS
             looks = is_small and access.found is not None and access.element.bits >= 8
-            self.lap.append((context.block_numbers, access if looks else None))
+            self.lap.append((context.block_ranks, access if looks else None))
             if len(self.lap) > _MOST_ACCESSES_IN_A_LAP:
                 self.lap = None
 
-    def lay_down(self, numbers: list[int]) -> list[int]:
+    def lay_down(self, ranks: list[int]) -> list[int]:
         """After a lap, put to sleep those of its blocks that find in memory what they found then."""
         if self.lap is None:
             return []
-        seen: dict[int, Seen] = {number: [] for number in numbers}
+        seen: dict[int, Seen] = {rank: [] for rank in ranks}
         for blocks, access in self.lap:
             if access is None:
-                for number in blocks.ravel().tolist():
-                    seen.pop(number, None)
+                for rank in blocks.ravel().tolist():
+                    seen.pop(rank, None)
             else:
                 self._add_seen(seen, blocks, access)
-        for number, pairs in seen.items():
-            self._seen[number] = pairs
+        for rank, pairs in seen.items():
+            self._seen[rank] = pairs
             for cell, value in pairs:
-                insort(cell.sleepers, (number, value))
+                insort(cell.sleepers, (rank, value))
                 cell.counts[value] += 1
         return list(seen)
 
@@ -84,15 +84,15 @@ class Sleepers:
         """Wake so many of those for whom each cell has changed, the first or the last."""
         self.has_news = False
         self._changed = {cell: None for cell in self._changed if cell.has_changed}
-        numbers: dict[int, None] = {}
+        ranks: dict[int, None] = {}
         for cell in self._changed:
             queue = reversed(cell.sleepers) if backwards else cell.sleepers
-            numbers.update(islice(((n, None) for n, value in queue if value != cell.value), most))
-        for number in numbers:
-            for cell, value in self._seen.pop(number):
-                del cell.sleepers[bisect_left(cell.sleepers, (number, value))]
+            ranks.update(islice(((n, None) for n, value in queue if value != cell.value), most))
+        for rank in ranks:
+            for cell, value in self._seen.pop(rank):
+                del cell.sleepers[bisect_left(cell.sleepers, (rank, value))]
                 cell.counts[value] -= 1
-        return list(numbers)
+        return list(ranks)
 
     def wake_all(self) -> None:
         self._seen.clear()
@@ -110,14 +110,14 @@ class Sleepers:
             .tolist()
             for each in (piece.cell_indices(), numerics.bits_of(access.found))
         )
-        for number, own, values in zip(blocks.ravel().tolist(), indices, found):
-            for index, value in zip(own, values) if number in seen else ():
+        for rank, own, values in zip(blocks.ravel().tolist(), indices, found):
+            for index, value in zip(own, values) if rank in seen else ():
                 cell = watched.get(index) or watched.setdefault(index, Cell(cells[index : index + 1]))
                 cell.value = cell.view.item()
                 if cell.value != value:
-                    del seen[number]
+                    del seen[rank]
                     break
-                seen[number].append((cell, value))
+                seen[rank].append((cell, value))
 
     def _look_at(self, cell: Cell) -> None:
         if (value := cell.view.item()) != cell.value:

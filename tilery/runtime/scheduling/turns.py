@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tilery.errors import KernelFault
 from tilery.runtime.execution.context import BlockContext
 from tilery.runtime.execution.frames import Frame, is_same, united
 from tilery.runtime.execution.recurrence import FEWEST_LAPS, Recurrence, deadlock
-from tilery.runtime.scheduling.chunks import Chunks
+from tilery.runtime.scheduling.chunks import Admission, Chunks
 from tilery.runtime.scheduling.route import Route, Station
 from tilery.runtime.scheduling.sleepers import Sleepers
 from tilery.runtime.state import LaunchState
@@ -33,10 +34,9 @@ class _Group(NamedTuple):
 class Turns:
     def __init__(self, launch: LaunchState, shared: Frame, chunks: Chunks) -> None:
         plan = launch.plan
-        self._launch, self._shared, self._chunks = launch, shared, chunks
-        self._route: Route = plan.state.get(Route) or plan.state.setdefault(
-            Route, Route(plan.body, plan.whole_ops)
-        )
+        self._launch, self._shared, self._admission = launch, shared, Admission(chunks, launch.lottery)
+        if Route not in plan.state:
+            plan.state[Route] = Route(plan.body, plan.whole_ops)
         self._recurrence = Recurrence(launch, [b.facts for b in plan.body.walk() if b.waits and b.facts])
         self._sleepers = Sleepers()
         launch.observers.append(self._sleepers)
@@ -47,7 +47,8 @@ class Turns:
         self._hindmost: list[tuple[int, int]] = []
         """A heap of its keys."""
         self._busy: OrderedDict[object, _Group] = OrderedDict()
-        self._asleep: dict[int, tuple[BlockContext, Station, Frame]] = {}
+        self._asleep: dict[int, tuple[int, tuple[BlockContext, Station, Frame]]] = {}
+        """By rank, each block's number and where it is."""
         self._backwards = self._one_by_one = self._was_busy = False
         self._most_busy, self._turns_owed = 1, 0
         self._patience = self._recurrence.interval
@@ -55,12 +56,12 @@ class Turns:
 
     def run(self) -> None:
         try:
-            while self._unfinished or self._started < self._chunks.count:
+            while self._unfinished or not self._admission.is_over:
                 if self._sleepers.has_news:
                     self._wake(insist=False)
                 elif self._ready:
                     self._advance(self._ready.pop(heapq.heappop(self._hindmost)))
-                elif self._started < self._chunks.count and len(self._busy) < self._most_busy:
+                elif self._admission.can_start and len(self._busy) < self._most_busy:
                     self._start_chunk()
                 elif not self._wake(insist=True):
                     self._run_lap()
@@ -69,11 +70,11 @@ class Turns:
                 context.flush()
 
     def _start_chunk(self) -> None:
-        frame = self._shared.for_blocks(self._chunks[self._started])
+        frame = self._shared.for_blocks(self._admission.start())
         context = BlockContext(self._launch, frame, self._started)
         self._unfinished[context] = frame.blocks.count
         self._started += 1
-        self._advance(_Group(context, self._route.start, [frame]))
+        self._advance(_Group(context, self._launch.plan.state[Route].start, [frame]))
 
     def _advance(self, group: _Group) -> int:
         """Run blocks up to their next stations. Returns how many of them fell asleep."""
@@ -98,6 +99,7 @@ class Turns:
 
     def _finish(self, context: BlockContext, blocks: int) -> None:
         self._one_by_one = False
+        self._admission.retire(blocks)
         self._unfinished[context] -= blocks
         if not self._unfinished[context]:
             del self._unfinished[context]
@@ -105,11 +107,12 @@ class Turns:
             self._patience = max(self._patience, FEWEST_LAPS * self._most_busy)
 
     def _lay_down(self, context: BlockContext, station: Station, frame: Frame) -> int:
-        numbers = frame.blocks.numbers()
-        asleep = self._sleepers.lay_down(numbers.ravel().tolist())
-        self._asleep.update(dict.fromkeys(asleep, (context, station, frame)))
-        if len(asleep) < numbers.size:
-            awake = frame.blocks.where(~np.isin(numbers, asleep))
+        ranks, place = context.ranks_of(frame.blocks), (context, station, frame)
+        numbers = dict(zip(ranks.ravel().tolist(), frame.blocks.numbers().ravel().tolist()))
+        asleep = self._sleepers.lay_down(list(numbers))
+        self._asleep.update((rank, (numbers[rank], place)) for rank in asleep)
+        if len(asleep) < ranks.size:
+            awake = frame.blocks.where(~np.isin(ranks, asleep))
             self._keep_busy(context, station, frame.narrowed(awake))
         return len(asleep)
 
@@ -119,15 +122,15 @@ class Turns:
             key = part.blocks.numbers().item() if self._one_by_one else (context, station)
             self._busy.setdefault(key, _Group(context, station, [])).frames.append(part)
 
-    def _take_up(self, numbers: list[int]) -> list[_Group]:
+    def _take_up(self, ranks: list[int]) -> list[_Group]:
         """The groups of blocks that were asleep."""
         sharing: defaultdict[tuple[BlockContext, Station, Frame], list[int]] = defaultdict(list)
-        for number in sorted(numbers):
-            sharing[self._asleep.pop(number)].append(number)
+        for number, place in map(self._asleep.pop, sorted(ranks)):
+            sharing[place].append(number)
         groups: dict[object, _Group] = {}
         for (context, station, frame), own in sharing.items():
             group = groups.setdefault((context, station), _Group(context, station, []))
-            group.frames.append(frame.narrowed(frame.blocks.numbered(own)))
+            group.frames.append(frame.narrowed(frame.blocks.numbered(sorted(own))))
         return list(groups.values())
 
     def _wake(self, insist: bool) -> bool:
@@ -136,9 +139,9 @@ class Turns:
         A lock thus wakes one and a barrier all. With `insist`, go on until one gains. True if any ran.
         """
         most, gained = 1, False
-        while numbers := self._sleepers.woken(most, self._backwards):
-            asleep = sum(map(self._advance, self._take_up(numbers)))
-            gained |= asleep < len(numbers)
+        while ranks := self._sleepers.woken(most, self._backwards):
+            asleep = sum(map(self._advance, self._take_up(ranks)))
+            gained |= asleep < len(ranks)
             self._backwards ^= not gained
             if asleep and (gained or not insist):
                 return True
@@ -147,7 +150,7 @@ class Turns:
 
     def _run_lap(self) -> None:
         """Give a lap to the blocks whose turn it is."""
-        if self._started < self._chunks.count:
+        if self._admission.can_start:
             # Stay with the oldest, or all their tiles pile up. In the end it may wait for a chunk to come.
             key, group = self._busy.popitem(last=False)
             self._advance(group)
@@ -179,13 +182,18 @@ class Turns:
                 context, station, frame = min(places, key=lambda place: place[2].blocks.numbers().min())
                 context.frame = frame
                 assert station.loop is not None
-                raise deadlock(context, station.loop)
+                raise self._explained(deadlock(context, station.loop))
             self._one_by_one = True
         self._busy.clear()
         for place in places:
             self._keep_busy(*place)
-        self._was_busy, self._turns_owed, self._patience = (
-            False,
-            len(self._busy),
-            woken + self._recurrence.interval,
-        )
+        self._was_busy, self._turns_owed = False, len(self._busy)
+        self._patience = woken + self._recurrence.interval
+
+    def _explained(self, fault: KernelFault) -> KernelFault:
+        if not self._admission.is_over:
+            fault.hint = (
+                f"at most {self._admission.capacity} blocks are resident on this GPU at a time, and the rest "
+                "start only when some end; wait only for lower ids, or launch a block for each multiprocessor"
+            )
+        return fault

@@ -50,7 +50,7 @@ class _Part(NamedTuple):
 
 
 class OrderedDetector(Detector):
-    """Takes a batch block by block, which is the order in which its atomics took effect.
+    """Takes a batch block by block, in the order in which its atomics took effect.
 
     A block's time goes up with each release. The low bits of an access's time are its site, and those of
     a block's own time are all set.
@@ -65,7 +65,8 @@ class OrderedDetector(Detector):
         if not (shares := self._shares(access)):
             return
         rows = np.broadcast_to(np.arange(math.prod(access.batch)).reshape(access.batch), context.batch)
-        for row, block in zip(rows.ravel().tolist(), context.block_numbers.ravel().tolist()):
+        order = (context.block_ranks if access.kind == "update" else context.block_numbers).argsort(axis=None)
+        for row, block in zip(rows.ravel()[order].tolist(), context.block_numbers.ravel()[order].tolist()):
             if row in shares and (
                 race := self._step(access, self.site_of.get(context.op, 0), block, shares[row])
             ):
