@@ -25,7 +25,8 @@ def find(checkout: Path) -> list[Path]:
 def run(script: Path, options: argparse.Namespace) -> suite.Record:
     if script.name in EXCLUSIONS:
         return {"outcome": "excluded", "launches": 0, "detail": EXCLUSIONS[script.name]}
-    command = [sys.executable, "-m", "tilery", "python", *["--check"] * options.check, str(script)]
+    modes = ["--check"] * options.check + ["--strict"] * options.strict
+    command = [sys.executable, "-m", "tilery", "python", *modes, str(script)]
     if script.parent.name != _QUICKSTART:  # That one always checks.
         command.append("--correctness-check")
     environment = {"PYTHONIOENCODING": "utf-8"}
@@ -60,6 +61,7 @@ def main() -> int:
     parser.add_argument("checkout", type=Path, help="a checkout of cutile-python")
     parser.add_argument("names", nargs="*", help="run only these, such as MatMul")
     parser.add_argument("--check", action="store_true", help="run in checked mode")
+    parser.add_argument("--strict", action="store_true", help="run in strict mode")
     parser.add_argument("--timeout", type=float, default=3600, help="seconds for one sample (default: 3600)")
     options = parser.parse_args()
     scripts = {script.stem: script for script in find(options.checkout)}

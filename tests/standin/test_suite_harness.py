@@ -39,6 +39,18 @@ TESTS = """
     def test_excluded(size):
         assert False
 """
+STRICT_TESTS = """
+    import cuda.tile as ct
+    from tilery import settings
+
+    @ct.kernel
+    def nothing():
+        pass
+
+    def test_is_strict():
+        ct.launch(0, (1,), nothing, ())
+        assert settings.strict()
+"""
 
 
 def test_counting_gating_and_running_failures_again(python):
@@ -102,3 +114,9 @@ def test_tests_that_differ_between_processes_end_the_run(python):
     """
     done = run(python, tests)
     assert done.returncode == 1 and "collected different tests" in done.stderr, done.stderr
+
+
+def test_only_the_option_chooses_strict_mode(python):
+    files = {"driver.py": DRIVER, "test_it.py": STRICT_TESTS}
+    assert python("driver.py", ".", "--strict", files=files).returncode == 0
+    assert "0 of 1 passed" in python("driver.py", ".", environment={"TILERY_STRICT": "1"}).stdout
