@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from support.cutile_kernels import ct, increment, since
 
+import tilery
+
 
 def search(configurations, kernel, arguments, **options):
     return ct.tune.exhaustive_search(configurations, None, lambda _: (1,), kernel, arguments, **options)
@@ -24,11 +26,21 @@ def test_a_benchmark_outside_the_tuner_always_runs():
     assert x[0] == 2
 
 
-def test_a_configuration_that_faults_is_not_dropped_silently():
-    @ct.kernel
-    def put(x, index):
-        ct.scatter(x, index, 1.0, check_bounds=False)
+@ct.kernel
+def put(x, index):
+    ct.scatter(x, index, 1.0, check_bounds=False)
 
+
+@pytest.mark.parametrize("options", [{}, pytest.param({"single_run_timeout_sec": 60}, marks=since(1, 5))])
+def test_strict_mode_raises_a_fault_and_drops_what_does_not_compile(monkeypatch, options):
+    monkeypatch.setenv("TILERY_STRICT", "1")
+    with pytest.raises(tilery.KernelFault, match="out-of-bounds in kernel 'put"):
+        search([0, 1000], put, lambda index: (np.zeros(4, np.float32), index), **options)
+    result = search([3, 4], increment, lambda tile: (np.zeros(8), tile), **options)
+    assert ([failure[0] for failure in result.failures], result.best.config) == ([3], 4)
+
+
+def test_a_configuration_that_faults_is_not_dropped_silently():
     with pytest.warns(UserWarning, match="out-of-bounds"):
         result = search([1000, 0], put, lambda index: (np.zeros(4, np.float32), index))
     assert result.best.config == 0
@@ -48,9 +60,10 @@ def count_forever(x, going):
 
 
 @since(1, 5)
-@pytest.mark.filterwarnings("ignore:a configuration faulted")
+@pytest.mark.parametrize("strict", ["0", "1"])
 @pytest.mark.parametrize("kernel", [count_for_ages, count_forever])
-def test_a_configuration_that_does_not_end_times_out(kernel):
+def test_a_configuration_that_does_not_end_times_out(monkeypatch, kernel, strict):
+    monkeypatch.setenv("TILERY_STRICT", strict)
     x = np.zeros(1, np.int32)
     result = search([True, False], kernel, lambda going: (x, going), single_run_timeout_sec=0.2)
     [(configuration, _, message)] = result.failures

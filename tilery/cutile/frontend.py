@@ -59,8 +59,10 @@ def divert(**hooks: Callable[..., Any]) -> None:
             backend.patches.replace_everywhere(name, backend.originals[hook], untraced(replacement))
 
 
-def divert_tuner(sample: Callable[..., float], run: Callable[..., Any]) -> None:
+def divert_tuner(sample: Callable[..., float], run: Callable[..., Any], wrap: Callable[[Any], Any]) -> None:
     """`sample` is the tuner's own `benchmark`. `run` gets the payloads that `export_benchmark` returns."""
+    search = tile.tune.exhaustive_search
+    backend.patches.replace_everywhere("exhaustive_search", search, wrap(search))
     backend.patches.set(tile.tune._tune, "_benchmark", untraced(sample))
     if runner := getattr(getattr(tile.tune, "_tune_utils", None), "_TimedBenchmarkRunner", None):
         backend.originals["timed_run"] = runner.run

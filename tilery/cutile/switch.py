@@ -19,7 +19,7 @@ def enable(*, exclusive: bool = False) -> None:
                 benchmark=tuning.benchmark,
                 export_benchmark=tuning.export_benchmark,
             )
-            frontend.divert_tuner(tuning.sample, tuning.run_exported)
+            frontend.divert_tuner(tuning.sample, tuning.run_exported, tuning.searching)
             machine.answer_queries()
         except BaseException:
             disable()

@@ -8,9 +8,12 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
+from tilery import settings
 from tilery.cutile import dispatch, frontend
 from tilery.cutile.state import backend
 from tilery.errors import KernelFault
@@ -40,14 +43,46 @@ class _Trial:
 
     def measure(self) -> float:
         start = time.perf_counter()
-        try:
-            self.launch.submit(self.stream)
-        except KernelFault as fault:
-            # The tuner drops a failing configuration quietly, and a bug must not go unseen.
-            warnings.warn(f"a configuration faulted during tuning: {fault}", stacklevel=1)
-            raise
+        self.launch.submit(self.stream)
         self.timings[self._key] = (time.perf_counter() - start) * 1e6
         return self.timings[self._key]
+
+
+class _Escaping(BaseException):
+    """Carries a fault past the tuner, which drops a configuration on any `Exception`."""
+
+
+_is_searching = ContextVar("tilery.is_searching", default=False)
+
+
+def searching(search: Callable[..., Any]) -> Callable[..., Any]:
+    """NVIDIA's `exhaustive_search`, from which a fault can escape."""
+
+    @wraps(search)
+    def call(*args: Any, **options: Any) -> Any:
+        __tracebackhide__ = True
+        token = _is_searching.set(True)
+        try:
+            return search(*args, **options)
+        except _Escaping as escaping:
+            [fault] = escaping.args
+        finally:
+            _is_searching.reset(token)
+        raise fault.with_traceback(None)
+
+    return call
+
+
+@contextmanager
+def _showing_faults() -> Iterator[None]:
+    """A tuner drops a failing configuration quietly, and a bug must not go unseen."""
+    try:
+        yield
+    except KernelFault as fault:
+        if settings.strict() and _is_searching.get():
+            raise _Escaping(fault) from None
+        warnings.warn(f"a configuration faulted during tuning: {fault}", stacklevel=1)
+        raise
 
 
 def _timing(hook: str, use: Callable[[_Trial], object]) -> Callable[..., Any]:
@@ -57,7 +92,8 @@ def _timing(hook: str, use: Callable[[_Trial], object]) -> Callable[..., Any]:
         if dispatch.is_for_gpu(stream, values):
             return backend.originals[hook](stream, grid, kernel, values, *options)
         launch = dispatch.prepare(stream, grid, kernel, values)
-        return use(_Trial(stream, launch, dispatch.host_kernel(kernel).timings))
+        with _showing_faults():
+            return use(_Trial(stream, launch, dispatch.host_kernel(kernel).timings))
 
     return timed
 
@@ -73,9 +109,16 @@ def run_exported(worker: object, payload: object, seconds: float) -> tuple[float
     """The launch's time in microseconds, and the wall time in seconds."""
     if not isinstance(payload, _Trial):
         return backend.originals["timed_run"](worker, payload, seconds)
+    with _showing_faults():
+        microseconds = _measure_within(payload, seconds)
+    return microseconds, microseconds / 1e6
+
+
+def _measure_within(trial: _Trial, seconds: float) -> float:
+    """Who sets a timeout expects kernels that never end, so here a deadlock is no fault."""
     try:
         with _time_limit(seconds * _TIMEOUT_FACTOR):
-            microseconds = payload.measure()
+            return trial.measure()
     except _OutOfTime:
         raise frontend.timeout_error(
             f"CUDA kernel launch exceeded timeout {seconds} sec ({_TIMEOUT_FACTOR} times that on the CPU)"
@@ -84,7 +127,6 @@ def run_exported(worker: object, payload: object, seconds: float) -> tuple[float
         if fault.kind != "deadlock":
             raise
         raise frontend.timeout_error(f"CUDA kernel launch exceeded timeout {seconds} sec: {fault}") from None
-    return microseconds, microseconds / 1e6
 
 
 class _OutOfTime(BaseException):
