@@ -49,7 +49,7 @@ def run_in_turn(stream: object, launch: Callable[[], _Result]) -> _Result:
     """Call `launch` once no other is running on `stream`."""
     if _inside_launch.get():  # A callback's launch is part of the outer one, and cannot wait for its end.
         return launch()
-    with _locks.of(_handle(stream) or LEGACY):
+    with _locks.of(handle_of(stream) or LEGACY):
         token = _inside_launch.set(True)
         try:
             return launch()
@@ -57,7 +57,7 @@ def run_in_turn(stream: object, launch: Callable[[], _Result]) -> _Result:
             _inside_launch.reset(token)
 
 
-def _handle(stream: Any) -> int | None:
+def handle_of(stream: Any) -> int | None:
     if stream is None or isinstance(stream, int):
         return stream
     name = next(name for name in _HANDLE_ATTRIBUTES if hasattr(stream, name))

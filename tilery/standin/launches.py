@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tilery.cutile.state import backend
+from tilery.ir import ENTRY
 from tilery.standin import streams, tally
 
 if TYPE_CHECKING:
@@ -17,9 +18,11 @@ def install() -> None:
 
 
 def _submit(stream: object, launch: PreparedLaunch) -> None:
-    if launch.has_lists and streams.capturing():
+    if launch.has_lists and streams.capturing(stream):
         raise RuntimeError("List argument in CUDAGraph isn't supported yet")
-    streams.submit_launch(partial(_run, launch), stream)
+    [(symbol, entry)] = launch.module.body.symbols(ENTRY).items()
+    name = (entry.location and entry.location.function) or symbol
+    streams.submit_launch(stream, f"the launch of '{name}'", partial(_run, launch))
 
 
 def _run(launch: PreparedLaunch) -> None:

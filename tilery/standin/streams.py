@@ -1,78 +1,181 @@
-"""Streams, events and graphs, as torch and CuPy share them. Work is done when it is submitted."""
+"""Streams, events and graphs, as torch and CuPy share them. Work is done when it is submitted.
+
+Strict mode also keeps the order that a GPU would be bound to. A `stream` is anything that a launch takes.
+"""
 
 from __future__ import annotations
 
 import itertools
 import threading
 import time
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
-from tilery.standin.answers import nothing_to_do
-from tilery.stream_order import run_in_turn
+from tilery import settings
+from tilery.plugin import Array
+from tilery.stream_order import LEGACY, PER_THREAD, handle_of, run_in_turn
+from tilery.tools.strict import streams as order
+from tilery.tools.strict.buffers import Buffer
+from tilery.tools.strict.host import program_line
+from tilery.tools.strict.streams import Clock, Timeline
 
 Work: TypeAlias = Callable[[], object]
+Views: TypeAlias = Iterable[tuple[Buffer, Array]]
 
 _Stream = TypeVar("_Stream")
 
 # Handles 0 to 2 are CUDA's default streams.
 _handles = itertools.count(0x1000, 0x10)
+_timelines = {LEGACY: order.DEFAULT}
+_captures: dict[Timeline, Graph] = {}
 
 
-class _Capture(threading.local):
-    graph: Graph | None = None
+class _Thread(threading.local):
+    def __init__(self) -> None:
+        self.graph: Graph | None = None
+        self.timeline = Timeline("a per-thread stream", is_blocking=True)
+        self.replaying: dict[Timeline, Timeline] = {}
+        """For each stream of a graph's capture, where its work goes in the replay that is running."""
 
 
-_capture = _Capture()
+_thread = _Thread()
 
 
 def new_handle() -> int:
     return next(_handles)
 
 
-def capturing() -> bool:
-    return _capture.graph is not None
+def timeline_of(stream: object) -> Timeline:
+    if isinstance(stream, Timeline):
+        return stream
+    handle = handle_of(stream) or LEGACY
+    if handle == PER_THREAD:
+        return _thread.timeline
+    # A stream that was made out of our sight counts as blocking, which orders the most.
+    return _timelines.get(handle) or _timelines.setdefault(handle, Timeline(f"stream {handle:#x}", True))
 
 
-def submit(work: Work) -> None:
-    """Do `work` now, or add it to the graph that this thread is capturing."""
-    if _capture.graph is None:
-        work()
+def _graph_of(stream: object) -> Graph | None:
+    return _captures.get(timeline_of(stream)) if _captures else _thread.graph
+
+
+def capturing(stream: object) -> bool:
+    return _graph_of(stream) is not None
+
+
+def submit(stream: object, work: Work) -> None:
+    """Do `work` now, or add it to the graph that is capturing the stream."""
+    if graph := _graph_of(stream):
+        graph.recorded.append(work)
     else:
-        _capture.graph.recorded.append(work)
+        work()
 
 
-def submit_launch(launch: Work, stream: object) -> None:
+def submit_launch(stream: object, what: str, launch: Work) -> None:
     """A graph's launches are inside the launch of the graph, so they follow the stream of its replay."""
-    submit(partial(run_in_turn, stream, launch))
+    work = _in_order(stream, what, lambda _: launch()) if settings.strict() else launch
+    submit(stream, partial(run_in_turn, stream, work))
+
+
+def submit_op(stream: object, what: str, reads: Views = (), writes: Views = ()) -> None:
+    """Tell strict mode what a library's op, such as "`add`", touches. A host read then synchronizes."""
+    touches: list[tuple[order.Touch, Views]] = [("reads", list(reads)), ("writes", list(writes))]
+
+    def touch(work: order.Work) -> None:
+        for kind, views in touches:
+            for buffer, view in views:
+                work.add(buffer, kind, view)
+
+    submit(stream, _in_order(stream, what, touch))
+
+
+def _in_order(stream: object, what: str, run: Callable[[order.Work], object]) -> Work:
+    timeline, line = timeline_of(stream), program_line()
+
+    def work() -> None:
+        with order.working(_as_replayed(timeline), what, line) as touched:
+            run(touched)
+
+    return work
+
+
+def _as_replayed(timeline: Timeline) -> Timeline:
+    return _thread.replaying.get(timeline, timeline)
+
+
+def synchronize(stream: object) -> None:
+    if settings.strict():
+        _refuse_if(capturing(stream))
+        order.synchronize(timeline_of(stream).record())
+
+
+def synchronize_device() -> None:
+    if settings.strict():
+        _refuse_if(_thread.graph is not None)
+        order.synchronize()
+
+
+def _refuse_if(is_captured: bool) -> None:
+    if is_captured:
+        raise RuntimeError(
+            "CUDA error: operation not permitted when stream is capturing "
+            "(the host cannot wait for work that is only being recorded into a graph, nor read its results)"
+        )
 
 
 class Graph:
     def __init__(self) -> None:
         self.recorded: list[Work] = []
+        self._timelines: list[Timeline] = []
+        """In strict mode, the stream that began the capture and then those that events joined to it."""
 
-    def begin_capture(self) -> None:
-        if capturing():
+    def begin_capture(self, stream: object) -> None:
+        if _thread.graph is not None:
             raise RuntimeError("a graph is already being captured in this thread")
-        _capture.graph = self
+        _thread.graph = self
+        if settings.strict():
+            self.join(timeline_of(stream))
+
+    def join(self, timeline: Timeline) -> None:
+        if timeline not in _captures:
+            _captures[timeline] = self
+            self._timelines.append(timeline)
 
     def end_capture(self) -> None:
-        if _capture.graph is not self:
+        if _thread.graph is not self:
             raise RuntimeError("this graph is not being captured in this thread")
-        _capture.graph = None
+        _thread.graph = None
+        for timeline in self._timelines:
+            del _captures[timeline]
 
     def replay(self, stream: object) -> None:
-        recorded = tuple(self.recorded)
-        submit_launch(lambda: [work() for work in recorded], stream)
+        submit(stream, partial(run_in_turn, stream, partial(self._run, tuple(self.recorded), stream)))
+
+    def _run(self, recorded: tuple[Work, ...], stream: object) -> None:
+        outer, main = _thread.replaying, _as_replayed(timeline_of(stream))
+        branches = [Timeline(f"a graph's branch from {each.name}") for each in self._timelines[1:]]
+        _thread.replaying = dict(zip(self._timelines, [main, *branches]))
+        try:
+            for work in recorded:
+                work()
+        finally:
+            _thread.replaying = outer
+            for branch in branches:
+                main.wait_for(branch.record())
 
 
 class Stream:
     _current: ClassVar[Current[Any]]
-    synchronize = wait_event = nothing_to_do
 
-    def __init__(self, handle: int) -> None:
-        self._handle = handle
+    def __init__(self, handle: int | None = None, is_blocking: bool = False) -> None:
+        """Without a handle, a new stream. A blocking one and the default stream wait for each other."""
+        self._handle = new_handle() if handle is None else handle
+        if handle is None and settings.strict():
+            _timelines[self._handle] = Timeline(f"stream {self._handle:#x}", is_blocking)
+            if is_blocking:  # each one that is kept slows the default stream
+                weakref.finalize(self, _timelines.pop, self._handle)
 
     def __cuda_stream__(self) -> tuple[int, int]:
         return 0, self._handle
@@ -94,7 +197,19 @@ class Stream:
         self._current.stack.pop()
 
     def is_capturing(self) -> bool:
-        return capturing()
+        return capturing(self)
+
+    def synchronize(self) -> None:
+        synchronize(self)
+
+    def query(self) -> bool:
+        """A program that is told that the work is over may count on it."""
+        self.synchronize()
+        return True
+
+    def wait_event(self, event: Event) -> None:
+        if isinstance(event, Event):
+            event.hold_back(self)
 
 
 class Current(threading.local, Generic[_Stream]):
@@ -105,16 +220,38 @@ class Current(threading.local, Generic[_Stream]):
 
 
 class Event:
-    """Notes the host's clock when it is recorded."""
+    """Notes the host's clock, and in strict mode its stream's, when it is recorded."""
 
     _seconds: float | None = None
-    synchronize = nothing_to_do
+    _clock: Clock | None = None
+    _graph: Graph | None = None
 
     def record(self, stream: object = None) -> None:
-        submit(self._note_time)
+        """On the default stream if none is given: a library's own event puts in its current one."""
+        # Each record has a clock of its own, since a graph may hold waits for several.
+        self._clock, self._graph = {}, _graph_of(stream)
+        timeline = timeline_of(stream) if settings.strict() else order.DEFAULT
+        submit(stream, partial(self._note, timeline, self._clock))
 
-    def _note_time(self) -> None:
+    def _note(self, timeline: Timeline, clock: Clock) -> None:
         self._seconds = time.perf_counter()
+        clock.update(_as_replayed(timeline).record())
+
+    def hold_back(self, stream: object) -> None:
+        """Make the stream's later work wait for this event."""
+        if settings.strict() and (clock := self._clock) is not None:
+            timeline = timeline_of(stream)
+            if self._graph in _captures.values():
+                self._graph.join(timeline)  # type: ignore[union-attr]
+            submit(stream, lambda: _as_replayed(timeline).wait_for(clock))
+
+    def synchronize(self) -> None:
+        _refuse_if(self._graph in _captures.values())
+        order.synchronize(self._clock or {})
+
+    def query(self) -> bool:
+        self.synchronize()
+        return True
 
     def elapsed_time(self, end_event: Event) -> float:
         """Milliseconds from this event to `end_event`."""

@@ -50,11 +50,13 @@ def _record(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         op, *tree_map_only(torch.Tensor, _alias, args), **tree_map_only(torch.Tensor, _alias, kwargs)
     )
     if op._schema.is_mutable and all(result.alias_info for result in op._schema.returns):
-        streams.submit(partial(_replay, call, []))
+        streams.submit(torch.cuda.current_stream(), partial(_replay, call, []))
         return _written_operands(op._schema, args, kwargs)
     result = op(*args, **kwargs)
     if outputs := _tensors(result):
-        streams.submit(partial(_replay, call, [_alias(output) for output in outputs]))
+        streams.submit(
+            torch.cuda.current_stream(), partial(_replay, call, [_alias(output) for output in outputs])
+        )
     return result
 
 
@@ -89,7 +91,7 @@ class CUDAGraph:
 
     def capture_begin(self, pool: object = None, capture_error_mode: str = "global") -> None:
         self._graph = streams.Graph()
-        self._graph.begin_capture()
+        self._graph.begin_capture(torch.cuda.current_stream())
         self._recorder.__enter__()
 
     def capture_end(self) -> None:
@@ -133,5 +135,5 @@ def install() -> None:
         module.CUDAGraph = CUDAGraph
         module.graph = _graph
         module.graph_pool_handle = _pool_handle
-        module.is_current_stream_capturing = streams.capturing
+        module.is_current_stream_capturing = lambda: streams.capturing(torch.cuda.current_stream())
         module.make_graphed_callables = lambda callables, *args, **kwargs: callables

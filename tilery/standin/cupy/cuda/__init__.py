@@ -79,7 +79,7 @@ class Stream(streams.Stream):
     def __init__(
         self, null: bool = False, non_blocking: bool = False, ptds: bool = False, **options: Any
     ) -> None:
-        super().__init__(0 if null else 2 if ptds else streams.new_handle())
+        super().__init__(0 if null else 2 if ptds else None, is_blocking=not non_blocking)
         self._graph = Graph()
 
     @classmethod
@@ -101,7 +101,7 @@ class Stream(streams.Stream):
 
     def begin_capture(self, mode: object = None) -> None:
         graph = Graph()
-        graph.begin_capture()
+        graph.begin_capture(self)
         self._graph = graph
 
     def end_capture(self) -> Graph:
