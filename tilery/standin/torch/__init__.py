@@ -4,9 +4,19 @@ The program is told that a tensor is on "cuda". torch's own Python code is told 
 its CPU paths.
 """
 
-from tilery.standin.torch import autocast, compiling, custom_ops, device, graphs, seeds, tensors
+from tilery.standin.torch import (
+    autocast,
+    compiling,
+    custom_ops,
+    device,
+    dispatching,
+    graphs,
+    seeds,
+    streams,
+    tensors,
+)
 
 
 def install() -> None:
-    for part in (device, seeds, graphs, autocast, custom_ops, compiling, tensors):
+    for part in (device, streams, seeds, graphs, autocast, custom_ops, compiling, tensors, dispatching):
         part.install()

@@ -1,94 +1,21 @@
-"""`torch.cuda` and `torch.accelerator`: the device, its streams and its events."""
+"""`torch.cuda` and `torch.accelerator`: the device and its properties."""
 
 from __future__ import annotations
 
 import collections
-import contextlib
 import types
 from typing import Any
 
 import torch
 
 from tilery import card
-from tilery.standin import streams
 from tilery.standin.answers import constant, nothing_to_do
-from tilery.standin.torch import patching, placement
-from tilery.standin.torch.placement import CUDA
-
-
-class Event(streams.Event):
-    device = CUDA
-    query = constant(True)
-    wait = nothing_to_do
-
-    def __init__(self, enable_timing: bool = False, *options: Any, **named_options: Any) -> None:
-        self.cuda_event = streams.new_handle()
-
-
-class Stream(streams.Stream):
-    device = CUDA
-    device_index = 0
-    query = constant(True)
-    wait_stream = nothing_to_do
-
-    def __init__(self, device: Any = None, priority: int = 0, **options: Any) -> None:
-        _require_device(device)
-        super().__init__(streams.new_handle())
-        self.priority = priority
-
-    @property
-    def cuda_stream(self) -> int:
-        return self._handle
-
-    stream_id = native_handle = cuda_stream
-
-    def record_event(self, event: Event | None = None) -> Event:
-        event = event or Event()
-        event.record(self)
-        return event
-
-
-class ExternalStream(Stream):
-    def __init__(self, stream_ptr: int, device: Any = None, **options: Any) -> None:
-        super().__init__(device)
-        self._handle = stream_ptr
-
-
-class StreamContext(contextlib.ContextDecorator):
-    def __init__(self, stream: Stream | None) -> None:
-        self.stream = stream
-
-    def __enter__(self) -> None:
-        _current.stack.append(self.stream or _current.stack[-1])
-
-    def __exit__(self, *exception: object) -> None:
-        _current.stack.pop()
-
-
-class DeviceContext(contextlib.nullcontext[None]):
-    def __init__(self, device: Any) -> None:
-        super().__init__()
-        _require_device(device)
-
-
-def _require_device(device: Any = None) -> None:
-    if (
-        not isinstance(device, DeviceContext | None)
-        and placement.side_named(device) is not placement.Side.DEVICE
-    ):
-        raise ValueError(f"Expected a cuda device, but got: {device}")
-
-
-_DEFAULT_STREAM: Stream = ExternalStream(0)
-_current = Stream._current = streams.Current(_DEFAULT_STREAM)
-
-
-def _set_stream(stream: Stream | None) -> None:
-    _current.stack[-1] = stream or _current.stack[-1]
+from tilery.standin.torch import patching, streams
+from tilery.standin.torch.placement import DeviceContext, require_device
 
 
 def _properties(device: Any = None) -> card.Properties:
-    _require_device(device)
+    require_device(device)
     return card.properties()
 
 
@@ -109,18 +36,13 @@ _NOT_MEASURED = """
 """.split()  # noqa: SIM905
 
 _REPLACEMENTS: dict[str, Any] = {
+    **streams.REPLACEMENTS,
     **dict.fromkeys(_WITH_NOTHING_TO_DO, nothing_to_do),
     **dict.fromkeys(_NOT_MEASURED, constant(0)),
-    "Event": Event,
-    "ExternalStream": ExternalStream,
-    "Stream": Stream,
-    "StreamContext": StreamContext,
     "can_device_access_peer": constant(False),
     "clock_rate": lambda device=None: _properties(device).clock_rate // 1000,
     "current_device": constant(0),
     "current_device_index": constant(0),
-    "current_stream": lambda device=None: _current.stack[-1],
-    "default_stream": constant(_DEFAULT_STREAM),
     "device": DeviceContext,
     "device_index": DeviceContext,
     "device_of": lambda tensor: DeviceContext(None),
@@ -128,18 +50,14 @@ _REPLACEMENTS: dict[str, Any] = {
     "get_device_capability": lambda device=None: (_properties(device).major, _properties(device).minor),
     "get_device_name": lambda device=None: _properties(device).name,
     "get_device_properties": _properties,
-    "get_stream_from_external": ExternalStream,
     "is_bf16_supported": constant(True),
     "is_tf32_supported": constant(True),
     "mem_get_info": lambda device=None: (_properties(device).total_memory,) * 2,
     "memory_snapshot": lambda *args, **kwargs: [],
     "memory_stats": lambda device=None: collections.defaultdict(int),
     "memory_summary": constant("tilery's stand-in device does not measure memory"),
-    "set_device": _require_device,
-    "set_device_index": _require_device,
-    "set_stream": _set_stream,
-    "stream": StreamContext,
-    "synchronize": _require_device,
+    "set_device": require_device,
+    "set_device_index": require_device,
 }
 
 
@@ -170,7 +88,6 @@ def install() -> None:
         setattr(torch.cuda.profiler, name, nothing_to_do)
     profiler_switches = types.SimpleNamespace(cudaProfilerStart=constant(0), cudaProfilerStop=constant(0))
     torch.cuda.cudart = constant(profiler_switches)
-    torch._C._cuda_getCurrentRawStream = lambda device: _current.stack[-1].cuda_stream
     torch._C._cuda_clearCublasWorkspaces = nothing_to_do
     # Asking for cuDNN's attention, say, would switch off the only two kinds that the CPU has.
     torch._C._set_sdp_use_flash, torch._C._set_sdp_use_math = nothing_to_do, nothing_to_do

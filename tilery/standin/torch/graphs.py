@@ -13,7 +13,8 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 from tilery.standin import streams
 from tilery.standin.answers import nothing_to_do
-from tilery.standin.torch import device, placement
+from tilery.standin.torch import placement
+from tilery.standin.torch.streams import Stream
 
 
 class _Recorder(TorchDispatchMode):  # type: ignore[misc]
@@ -118,7 +119,7 @@ class CUDAGraph:
 
 @contextlib.contextmanager
 def _graph(cuda_graph: CUDAGraph, pool: object = None, stream: Any = None, **options: Any) -> Iterator[None]:
-    with stream or device.Stream():
+    with stream or Stream():
         cuda_graph.capture_begin()
         try:
             yield

@@ -6,8 +6,10 @@ our sight, such as a gradient, has none. It is reported as being on the device, 
 
 from __future__ import annotations
 
+import contextlib
 import enum
-from collections.abc import Iterable
+import threading
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
@@ -27,6 +29,43 @@ CPU = torch.device("cpu")
 CUDA_IN_DISGUISE = torch.device("cpu")
 
 _MARK = "_tilery_side"
+_PIN = "_tilery_pinned"
+
+
+class _Call(threading.local):
+    """What the dispatcher cannot see of the Python call that this thread is in."""
+
+    side: Side | None = None
+    """Where a tensor that is made from no other belongs."""
+    is_named = False
+    """Whether the program named that side, so that every new tensor belongs there."""
+
+
+current_call = _Call()
+
+
+def call_on(side: Side | None, func: Callable[..., Any], args: Any, kwargs: Any, named: bool = False) -> Any:
+    call = current_call
+    before = call.side, call.is_named
+    call.side, call.is_named = side, named
+    try:
+        return func(*args, **kwargs)
+    finally:
+        call.side, call.is_named = before
+
+
+def is_traced() -> bool:
+    """Whether ops run on fake tensors now."""
+    return torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.FAKE) is not None
+
+
+def is_pinned(tensor: Any) -> bool:
+    return hasattr(storage_of(tensor), _PIN)
+
+
+def pin(tensor: Any) -> None:
+    if (storage := storage_of(tensor)) is not None:
+        setattr(storage, _PIN, True)
 
 
 def side_of(tensor: Any) -> Side | None:
@@ -86,3 +125,14 @@ def side_named(device: Any) -> Side | None:
         return None
     card.require_ordinal(device)
     return Side.DEVICE
+
+
+class DeviceContext(contextlib.nullcontext[None]):
+    def __init__(self, device: Any) -> None:
+        super().__init__()
+        require_device(device)
+
+
+def require_device(device: Any = None) -> None:
+    if not isinstance(device, DeviceContext | None) and side_named(device) is not Side.DEVICE:
+        raise ValueError(f"Expected a cuda device, but got: {device}")

@@ -16,11 +16,12 @@ import torch
 from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
 from torch.utils._device import DeviceContext, _device_constructors
 
-from tilery import host_arrays
+from tilery import host_arrays, settings
 from tilery.standin.torch import patching, placement, precision
 from tilery.standin.torch.placement import CPU, CUDA, CUDA_IN_DISGUISE, Side
 
 _Base = torch._C.TensorBase
+_STRICT = settings.strict()
 
 _FACTORIES = """
     arange as_tensor asarray bartlett_window blackman_window empty empty_like empty_permuted empty_strided eye
@@ -43,7 +44,7 @@ class _StandIn(TorchFunctionMode):  # type: ignore[misc]
             return func(*args, **kwargs)
         func = _originals.get(func, func)
         if kwargs.get("pin_memory"):
-            kwargs = {**kwargs, "pin_memory": False}
+            return _pinned(self.__torch_function__(func, types, args, {**kwargs, "pin_memory": False}))
         if handler := _HANDLERS.get(func):
             return handler(*args, **kwargs)
         if "device" in kwargs:
@@ -56,7 +57,11 @@ _MODE = _StandIn()
 
 def _compute(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """Call `func`, and leave its results on the side of its operands."""
-    result = precision.call(func, args, kwargs)
+    if _STRICT:
+        side = placement.common_side((*args, *kwargs.values()))
+        result = placement.call_on(side, precision.call, (func, args, kwargs), {})
+    else:
+        result = precision.call(func, args, kwargs)
     results = result if isinstance(result, (tuple, list)) else (result,)
     if results and isinstance(results[0], torch.Tensor):
         side = placement.common_side((*args, *kwargs.values()))
@@ -70,24 +75,24 @@ def _make(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     side = placement.side_named(kwargs["device"])
     if side is None:
         return _compute(func, args, kwargs)
-    result = func(*args, **{**kwargs, "device": CPU})
+    result = placement.call_on(side, func, args, {**kwargs, "device": CPU}, named=True)
     if isinstance(result, torch.Tensor):
         placement.mark(result, side)
     return result
 
 
-def _arrive(result: Any, source: Any, side: Side) -> Any:
-    """`result`, made from `source`, in memory of its own if `source` is not on `side` already."""
-    if isinstance(source, torch.Tensor):
-        storage = placement.storage_of(result)
-        crossed = storage is placement.storage_of(source) and placement.side_of(source) is not side
-    else:
-        crossed = _side_of_array(source) is not side
-    if crossed:
-        leaf = result.requires_grad and not isinstance(source, torch.Tensor)
-        result = result.detach().clone().requires_grad_() if leaf else result.clone()
-    placement.mark(result, side)
-    return result
+def _pinned(tensor: Any) -> Any:
+    if placement.side_of(tensor) is not Side.DEVICE:
+        placement.pin(tensor)
+    elif _STRICT:
+        raise RuntimeError("Only dense CPU tensors can be pinned")
+    return tensor
+
+
+def _pin_memory(tensor: Any, device: Any = None) -> Any:
+    if _STRICT and placement.side_of(tensor) is Side.DEVICE:
+        raise RuntimeError(f"cannot pin '{tensor.type()}' only dense CPU tensors can be pinned")
+    return _pinned(_to(tensor, CPU, copy=not (_STRICT and placement.is_pinned(tensor))))
 
 
 def _side_of_array(array: Any) -> Side:
@@ -98,28 +103,58 @@ def _to(tensor: Any, *args: Any, **kwargs: Any) -> Any:
     if args and isinstance(other := args[0], torch.Tensor):
         args = (other.device, other.dtype, *args[1:])
     if side := placement.side_named(args[0] if args else None):
-        return _arrive(_Base.to(tensor, CPU, *args[1:], **kwargs), tensor, side)
-    if side := placement.side_named(kwargs.get("device")):
-        return _arrive(_Base.to(tensor, *args, **{**kwargs, "device": CPU}), tensor, side)
-    return _compute(_Base.to, (tensor, *args), kwargs)
+        args = (CPU, *args[1:])
+    elif side := placement.side_named(kwargs.get("device")):
+        kwargs["device"] = CPU
+    else:
+        return _compute(_Base.to, (tensor, *args), kwargs)
+    result = placement.call_on(side, _Base.to, (tensor, *args), kwargs, named=True)
+    origin = placement.side_of(tensor)
+    if origin is not side:
+        if placement.storage_of(result) is placement.storage_of(tensor):
+            waits = not kwargs.get("non_blocking", next((each for each in args if type(each) is bool), False))
+            result = _copy_to(side, result, non_blocking=not waits)
+        if _STRICT and origin and result.grad_fn and not placement.is_traced():
+            result.grad_fn.register_hook(partial(_send_back, origin))
+    placement.mark(result, side)
+    return result
+
+
+def _copy_to(side: Side, tensor: Any, non_blocking: bool = False) -> Any:
+    options = {"copy": True, "non_blocking": non_blocking}
+    return placement.call_on(side, _Base.to, (tensor, CPU), options, named=True)
+
+
+def _send_back(origin: Side, gradients: Any, incoming: Any) -> Any:
+    """Autograd sees one device, and would leave a gradient where the copy went."""
+    return tuple(
+        each if each is None else _to(each, CUDA if origin is Side.DEVICE else CPU) for each in gradients
+    )
 
 
 def _cuda(tensor: Any, device: Any = None, non_blocking: bool = False, **layout: Any) -> Any:
     if device is not None and placement.side_named(device) is not Side.DEVICE:
         raise RuntimeError(f"Invalid device, must be cuda device, not {device}")
-    return _to(tensor, CUDA, **layout)
+    return _to(tensor, CUDA, non_blocking=non_blocking, **layout)
 
 
 def _convert(convert: Callable[..., Any], source_keyword: str, /, *args: Any, **kwargs: Any) -> Any:
-    """For the functions that take another library's array, and may share its memory."""
+    """For the functions that take a list or another library's array, and may share its memory."""
     source, *rest = args or [kwargs.pop(source_keyword, None)]
-    shared = None if isinstance(source, torch.Tensor) else host_arrays.from_cuda_interface(source)
+    is_tensor = isinstance(source, torch.Tensor)
+    shared = None if is_tensor else host_arrays.from_cuda_interface(source)
+    origin = placement.side_of(source) if is_tensor else _side_of_array(source)
     args = (source if shared is None else shared, *rest)
     if side := placement.side_named(kwargs.get("device")):
         kwargs["device"] = CPU
-    elif shared is None:
-        return _compute(convert, args, kwargs)
-    return _arrive(convert(*args, **kwargs), source, side or Side.DEVICE)
+    result = placement.call_on(origin, convert, args, kwargs)
+    if origin:
+        placement.mark(result, origin, overwrite=False)
+    if side is None or side is origin:
+        return result
+    if result.requires_grad and result is not source and result.is_leaf:
+        return _to(result.detach(), CUDA if side is Side.DEVICE else CPU).requires_grad_()
+    return _to(result, CUDA if side is Side.DEVICE else CPU)
 
 
 def _parse(parse: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -139,8 +174,8 @@ _HANDLERS: dict[Any, Callable[..., Any]] = {
     _Base.cuda: _cuda,
     _Base.cpu: lambda tensor, **layout: _to(tensor, CPU, **layout),
     _Base.type_as: lambda tensor, other: _to(tensor, other),
-    _Base.pin_memory: lambda tensor, device=None: _to(tensor, CPU, copy=True),
-    _Base.is_pinned: lambda tensor, device=None: False,
+    _Base.pin_memory: _pin_memory,
+    _Base.is_pinned: lambda tensor, device=None: placement.is_pinned(tensor),
     _Base.record_stream: lambda tensor, stream: None,
     torch.as_tensor: partial(_convert, torch.as_tensor, "data"),
     torch.tensor: partial(_convert, torch.tensor, "data"),
@@ -148,11 +183,15 @@ _HANDLERS: dict[Any, Callable[..., Any]] = {
 }
 
 
+def in_mode() -> contextlib.AbstractContextManager[Any]:
+    return contextlib.nullcontext() if _MODE in _get_current_function_mode_stack() else _MODE
+
+
 def _call_in_mode(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
     if torch.compiler.is_dynamo_compiling():
         return function(*args, **kwargs)
     if not torch._C._is_torch_function_all_disabled():
-        with contextlib.nullcontext() if _MODE in _get_current_function_mode_stack() else _MODE:
+        with in_mode():
             return function(*args, **kwargs)
     return _MODE.__torch_function__(function, (), args, kwargs)
 
@@ -220,7 +259,7 @@ def _follow_default_device() -> None:
 
 def _mark_converted(convert: Callable[..., Any], array: Any, *args: Any, **kwargs: Any) -> Any:
     """For the functions that share an array's memory, and that no mode sees."""
-    tensor = convert(array, *args, **kwargs)
+    tensor = placement.call_on(None, convert, (array, *args), kwargs)
     placement.mark(tensor, _side_of_array(array))
     return tensor
 
