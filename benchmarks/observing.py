@@ -1,0 +1,39 @@
+"""Time launches with an observer of accesses that does nothing, beside the plain ones."""
+
+import os
+from functools import partial
+
+os.environ["TILERY_THREADS"] = "1"
+
+from peers.with_tilery import KERNELS
+from timing import best_of
+from workloads import KERNEL_OF, inputs
+
+import tilery
+from tilery.plugin import hookimpl
+
+
+class Idle:
+    @hookimpl
+    def tilery_observe(self):
+        return self
+
+    def access(self, context, access):
+        pass
+
+
+def main():
+    for workload in "gather", "tiny":
+        launch = partial(KERNELS[KERNEL_OF[workload]], *inputs(workload))
+        launch()
+        plain = best_of(launch)
+        with tilery.using(Idle()):
+            launch()
+            observed = best_of(launch)
+        print(
+            f"{workload:8} {plain * 1e3:7.3f} ms, observed {observed * 1e3:7.3f} ms: {observed / plain:.2f}"
+        )
+
+
+if __name__ == "__main__":
+    main()
