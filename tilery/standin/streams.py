@@ -22,7 +22,8 @@ from tilery.tools.strict.host import program_line
 from tilery.tools.strict.streams import Clock, Timeline
 
 Work: TypeAlias = Callable[[], object]
-Views: TypeAlias = Iterable[tuple[Buffer, Array]]
+Views: TypeAlias = Iterable[tuple[Buffer, Array] | tuple[Buffer, Array, Array]]
+"""The third is a mask, where only some of the view's elements are meant."""
 
 _Stream = TypeVar("_Stream")
 
@@ -85,8 +86,8 @@ def submit_op(stream: object, what: str, reads: Views = (), writes: Views = ()) 
 
     def touch(work: order.Work) -> None:
         for kind, views in touches:
-            for buffer, view in views:
-                work.add(buffer, kind, view)
+            for buffer, view, *chosen in views:
+                work.add(buffer, kind, view, *chosen)
 
     submit(stream, _in_order(stream, what, touch))
 

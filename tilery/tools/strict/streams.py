@@ -11,8 +11,10 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
+
+import numpy as np
 
 from tilery.ir import ElementType, Location
 from tilery.plugin import Array, Piece, piece_of
@@ -100,9 +102,16 @@ class Work:
     def __init__(self) -> None:
         self.regions: dict[tuple[Buffer, Touch], Region] = {}
 
-    def add(self, buffer: Buffer, touch: Touch, view: Array) -> None:
-        if view.size:
-            self.add_piece(buffer, touch, piece_of(view)[0])
+    def add(self, buffer: Buffer, touch: Touch, view: Array, chosen: Array | None = None) -> None:
+        """`chosen` is a mask of the view's elements."""
+        if view.size and (chosen is None or chosen.any()):
+            piece, forwards = piece_of(view)
+            if chosen is not None:
+                cells = np.broadcast_to(piece.cell_indices().reshape(piece.shape), view.shape)[forwards][
+                    chosen
+                ]
+                piece = replace(piece, first=cells, shape=(1,), strides=(1,), span=0)
+            self.add_piece(buffer, touch, piece)
 
     def add_piece(
         self, buffer: Buffer, touch: Touch, piece: Piece, element: ElementType | None = None

@@ -67,9 +67,10 @@ def set_numbers(buffer: Buffer, view: Array, numbers: Array | int = 0) -> None:
     write(buffer, piece, np.broadcast_to(numbers, view.shape)[forwards][once])
 
 
-def require_written(buffer: Buffer, view: Array, use: str) -> None:
-    """`use` completes "an element that nothing wrote ...", as "is used by `sum`" does."""
-    if (numbers := numbers_in(buffer, view)) is not None:
+def require_written(buffer: Buffer, view: Array, use: str, chosen: Array | None = None) -> None:
+    """`use` completes "an element that nothing wrote ...", as "is used by `sum`" does. `chosen` is a mask."""
+    numbers = numbers_in(buffer, view)
+    if numbers is not None and (numbers := numbers if chosen is None else numbers * chosen).any():
         index = [int(at) for at in np.unravel_index((numbers != 0).argmax(), view.shape)]
         count = np.count_nonzero(numbers)
         message = f"an element that nothing wrote {use}: index {index} of shape {view.shape}, {count} in all"
