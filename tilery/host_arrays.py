@@ -21,6 +21,7 @@ PACKED_FLOAT4 = "float4_e2m1fn_x2"
 
 _GPU_ALIGNMENT = 256
 _READ_ONLY = 1
+_USER_DEFINED = 2
 # By DLPack's type code, bits and lanes.
 _DTYPES = {
     **{(0, bits, 1): f"int{bits}" for bits in (8, 16, 32, 64)},
@@ -111,8 +112,10 @@ def from_cuda_interface(value: object) -> NDArray[Any] | None:
     found = getattr(value, "__cuda_array_interface__", None)
     if found is None:
         return None
-    # The interface has no name for bf16, and libraries agree on two opaque bytes.
-    dtype = dtype_named("bfloat16") if found["typestr"][1:] == "V2" else np.dtype(found["typestr"])
+    # The interface has no names for the narrow floats. For bf16, libraries agree on two opaque bytes.
+    dtype, code = getattr(value, "dtype", None), found["typestr"]
+    if not (isinstance(dtype, np.dtype) and dtype.str == code and dtype.isbuiltin == _USER_DEFINED):
+        dtype = dtype_named("bfloat16") if code[1:] == "V2" else np.dtype(code)
     address, read_only = found["data"]
     return at_address(value, address, found["shape"], dtype, found.get("strides"), read_only)
 

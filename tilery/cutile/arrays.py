@@ -52,15 +52,20 @@ def view(array: Any, name: str) -> tuple[np.ndarray, str]:
 def _read(array: Any) -> tuple[np.ndarray, str]:
     if isinstance(array, np.ndarray):
         return np.asarray(array), _name_of(array.dtype)
-    if hasattr(array, "__dlpack__"):
-        if is_on_host(array):
-            # Unlike __dlpack__, torch's function takes tensors that require a gradient. NVIDIA uses it too.
-            torch = _torch_of(array)
-            return host_arrays.from_dlpack(torch._C._to_dlpack(array) if torch else array)
+    if hasattr(array, "__dlpack__") and is_on_host(array):
+        # Unlike __dlpack__, torch's function takes tensors that require a gradient. NVIDIA uses it too.
+        torch = _torch_of(array)
+        return host_arrays.from_dlpack(torch._C._to_dlpack(array) if torch else array)
     # While the GPU is ignored, only the stand-in device can have made such an array.
-    elif backend.exclusive and (found := host_arrays.from_cuda_interface(array)) is not None:
+    may_be_ours = backend.exclusive and (_is_stand_ins(array) or not hasattr(array, "__dlpack__"))
+    if may_be_ours and (found := host_arrays.from_cuda_interface(array)) is not None:
         return found, _name_of(found.dtype)
     raise host_arrays.NotOnHost
+
+
+def _is_stand_ins(array: object) -> bool:
+    cupy: Any = sys.modules.get("cupy")
+    return isinstance(array, getattr(cupy, "ndarray", ())) and cupy.__version__.endswith("+tilery")
 
 
 def _not_on_host(name: str) -> Exception:
