@@ -1,5 +1,6 @@
 """The expectations are CuPy's documented behaviour."""
 
+import gc
 import pickle
 import sys
 import warnings
@@ -15,6 +16,7 @@ from cupy.lib.stride_tricks import as_strided
 from cupyx.profiler import benchmark
 
 import tilery
+from tilery import settings
 
 
 @ct.kernel
@@ -107,7 +109,7 @@ def test_assertions_fail():
     with pytest.raises(AssertionError):
         cp.testing.assert_allclose(cp.ones(2), cp.zeros(2))
     with pytest.raises(AssertionError):
-        np.testing.assert_array_equal(cp.ones(2), cp.zeros(2))
+        cp.testing.assert_array_equal(cp.ones(2), cp.zeros(2))
 
 
 def test_streams_events_and_graphs():
@@ -120,7 +122,9 @@ def test_streams_events_and_graphs():
         graph = stream.end_capture()
     assert cp.cuda.get_current_stream() == cp.cuda.Stream.null and not x.any()
     graph.launch()
+    stream.wait_event(cp.cuda.Stream.null.record())
     graph.launch(stream)
+    stream.synchronize()
     assert x.tolist() == [2] * 4
     assert cp.cuda.get_elapsed_time(start, stream.record()) > 0
     assert benchmark(launch, (x,), n_repeat=1000).gpu_times.mean() > 0 and x.tolist() == [3] * 4
@@ -172,3 +176,34 @@ def test_launches_and_graphs_on_one_stream_take_turns():
     finally:
         sys.setswitchinterval(interval)
     assert x.tolist() == [2000] * 4
+
+
+def test_the_pool_counts_whole_blocks():
+    pool = cp.get_default_memory_pool()
+    gc.collect()
+    pool.free_all_blocks()
+    before = pool.used_bytes()
+    x = cp.empty(1000, "f")
+    view, total = x[1:], cp.ones(1, "f")
+    assert pool.used_bytes() - before == 4096 + 512 and x.data.ptr % 512 == total.data.ptr % 512 == 0
+    del x
+    assert pool.free_bytes() == 0
+    del view
+    assert (pool.used_bytes() - before, pool.total_bytes() - before, pool.n_free_blocks()) == (512, 4608, 1)
+
+
+def test_empty_memory_holds_poison_on_request(monkeypatch):
+    monkeypatch.setenv("TILERY_UNDEFINED", "poison")
+    for floats in cp.empty(2, "f"), cp.ndarray(2, "f"), np.empty_like(cp.ones(2, "f")):
+        assert np.isnan(np.frombuffer(floats.tobytes(), "f")).all()
+    assert cp.empty((2, 2), "i2", "F").tobytes() == b"\xab" * 8
+
+
+@pytest.mark.skipif(settings.strict(), reason="CuPy refuses all this")
+def test_outside_strict_mode_an_array_is_also_numpys():
+    x = cp.zeros(4)
+    np.asarray(x)[0] = 1
+    x[1:] = [2, 3, 4]
+    assert isinstance(x, np.ndarray) and memoryview(x).tolist() == (x + np.zeros(4)).tolist() == [1, 2, 3, 4]
+    with pytest.raises(AssertionError):
+        np.testing.assert_array_equal(cp.ones(2), cp.zeros(2))

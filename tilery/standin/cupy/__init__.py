@@ -14,18 +14,10 @@ import numpy as np
 from tilery.errors import Unsupported
 from tilery.standin.answers import constant, nothing_to_do
 
-from . import cuda, random, testing
-from ._array import (
-    array,
-    asanyarray,
-    asarray,
-    ascontiguousarray,
-    asfortranarray,
-    asnumpy,
-    from_dlpack,
-    ndarray,
-)
+from . import _methods, cuda, random, testing
+from ._array import ndarray
 from ._mirror import mirror, mirror_module
+from ._transfers import array, asarray, ascontiguousarray, asfortranarray, asnumpy, from_dlpack
 
 __all__ = [
     "array", "asanyarray", "asarray", "ascontiguousarray", "asfortranarray", "asnumpy", "cuda",
@@ -33,14 +25,17 @@ __all__ = [
 ]  # fmt: skip
 __version__ = "14.0.0+tilery"
 __getattr__ = mirror(__name__, "numpy")
+_methods.install()
 
 fft = mirror_module(f"{__name__}.fft", "numpy.fft")
 linalg = mirror_module(f"{__name__}.linalg", "numpy.linalg")
 lib = mirror_module(f"{__name__}.lib", "numpy.lib", "stride_tricks")
 
+asanyarray = asarray
 fromDlpack = from_dlpack
 is_available = cuda.is_available
-get_default_memory_pool = get_default_pinned_memory_pool = cuda.MemoryPool
+get_default_memory_pool = constant(cuda.memory.default_pool)
+get_default_pinned_memory_pool = constant(cuda.PinnedMemoryPool())
 memoize = constant(functools.cache)
 
 

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ._array import on_device
+from ._array import STRICT
+from ._calls import on_device
 
 _INDEXED = ("c_", "mgrid", "ogrid", "r_")
 
@@ -19,7 +20,7 @@ class _Indexed:
     """One of NumPy's objects that make arrays when they are indexed."""
 
     def __init__(self, maker: Any) -> None:
-        self._make = on_device(maker.__getitem__)
+        self._make = on_device(maker.__getitem__, "grid")
 
     def __getitem__(self, key: Any) -> Any:
         return self._make(key)
@@ -36,6 +37,10 @@ def mirror(name: str, source: str) -> Callable[[str], Any]:
             value = _function(value)
         elif attribute in _INDEXED:
             value = _Indexed(value)
+        elif STRICT and value is np.vectorize:
+            value = type(attribute, (value,), {"__call__": on_device(value.__call__)})
+        elif STRICT and value is np.broadcast:
+            value = on_device(value)
         setattr(sys.modules[name], attribute, value)
         return value
 

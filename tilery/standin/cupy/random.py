@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._array import on_device
+from ._calls import on_device
 
 # These of NumPy's take a dtype of their own.
 _INTEGERS = ("integers", "randint")

@@ -14,13 +14,23 @@ from tilery.standin import streams
 from tilery.standin.answers import constant, nothing_to_do
 
 from . import memory, nvtx, profiler, runtime
-from .memory import MemoryPointer, MemoryPool, UnownedMemory, alloc
+from .memory import MemoryPointer, MemoryPool, UnownedMemory, alloc, set_allocator
 
-__all__ = ["MemoryPointer", "MemoryPool", "UnownedMemory", "alloc", "memory", "nvtx", "profiler", "runtime"]
+__all__ = [
+    "MemoryPointer",
+    "MemoryPool",
+    "UnownedMemory",
+    "alloc",
+    "memory",
+    "nvtx",
+    "profiler",
+    "runtime",
+    "set_allocator",
+]
 
 is_available = constant(True)
 get_device_id = constant(0)
-set_allocator = set_pinned_memory_allocator = nothing_to_do
+set_pinned_memory_allocator = nothing_to_do
 
 
 @dataclass(unsafe_hash=True)  # With no fields, all are equal.
@@ -28,7 +38,7 @@ class Device(contextlib.AbstractContextManager["Device"]):
     id = 0
     pci_bus_id = "0000:00:00.0"
     __int__ = constant(0)
-    __exit__ = synchronize = nothing_to_do
+    __exit__ = nothing_to_do
 
     def __init__(self, device: Any = None) -> None:
         card.require_ordinal(None if device is None else int(device))
@@ -38,6 +48,9 @@ class Device(contextlib.AbstractContextManager["Device"]):
 
     def use(self) -> Device:
         return self
+
+    def synchronize(self) -> None:
+        streams.synchronize_device()
 
     @property
     def compute_capability(self) -> str:
@@ -53,10 +66,13 @@ class Device(contextlib.AbstractContextManager["Device"]):
 
 
 class Event(streams.Event):
-    done = True
+    done = property(streams.Event.query)
 
     def __init__(self, *options: Any, **named_options: Any) -> None:
         self.ptr = streams.new_handle()
+
+    def record(self, stream: object = None) -> None:
+        super().record(stream or get_current_stream())
 
 
 def get_elapsed_time(start_event: Event, end_event: Event) -> float:
@@ -73,7 +89,7 @@ class Graph(streams.Graph):
 class Stream(streams.Stream):
     null: ClassVar[Stream]
     ptds: ClassVar[Stream]
-    done = True
+    done = property(streams.Stream.query)
     device_id = 0
 
     def __init__(
@@ -81,6 +97,7 @@ class Stream(streams.Stream):
     ) -> None:
         super().__init__(0 if null else 2 if ptds else None, is_blocking=not non_blocking)
         self._graph = Graph()
+        self.is_non_blocking = non_blocking
 
     @classmethod
     def from_external(cls, stream: Any) -> Stream:
@@ -111,7 +128,7 @@ class Stream(streams.Stream):
 
 class ExternalStream(Stream):
     def __init__(self, ptr: int, device_id: int = -1) -> None:
-        super().__init__()
+        super().__init__(null=True)
         self._handle = ptr
 
 

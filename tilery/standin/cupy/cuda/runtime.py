@@ -5,13 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from tilery import card
-from tilery.standin.answers import constant, nothing_to_do
+from tilery.errors import Unsupported
+from tilery.standin import streams
+from tilery.standin.answers import constant
 
 is_hip = False
 getDevice = constant(0)
 getDeviceCount = constant(1)
 driverGetVersion = runtimeGetVersion = constant(1000 * card.CUDA_VERSION[0] + 10 * card.CUDA_VERSION[1])
-deviceSynchronize = streamSynchronize = nothing_to_do
+deviceSynchronize, streamSynchronize = streams.synchronize_device, streams.synchronize
 
 # For each of our properties, its name in cudaDeviceProp and as a device attribute.
 _NAMES = {
@@ -30,6 +32,15 @@ _NAMES = {
     "memory_clock_rate": ("memoryClockRate", "MemoryClockRate"),
     "memory_bus_width": ("memoryBusWidth", "GlobalMemoryBusWidth"),
 }
+# The attributes' numbers in CUDA's `cudaDeviceAttr`.
+_NUMBERS = {
+    "MaxThreadsPerBlock": 1, "MaxSharedMemoryPerBlock": 8, "WarpSize": 10, "ClockRate": 13,
+    "MultiProcessorCount": 16, "MemoryClockRate": 36, "GlobalMemoryBusWidth": 37, "L2CacheSize": 38,
+    "MaxThreadsPerMultiProcessor": 39, "ComputeCapabilityMajor": 75, "ComputeCapabilityMinor": 76,
+    "MaxSharedMemoryPerMultiprocessor": 81, "MaxRegistersPerMultiprocessor": 82,
+    "MaxSharedMemoryPerBlockOptin": 97,
+}  # fmt: skip
+globals().update({f"cudaDevAttr{name}": number for name, number in _NUMBERS.items()})
 
 
 class CUDARuntimeError(RuntimeError):
@@ -45,6 +56,14 @@ def getDeviceProperties(device: int) -> dict[str, Any]:
 
 def attributes() -> dict[str, int]:
     return {attribute: getattr(card.properties(), ours) for ours, (_, attribute) in _NAMES.items()}
+
+
+def deviceGetAttribute(attrib: int, device: int) -> int:
+    card.require_ordinal(int(device))
+    known = {_NUMBERS[name]: value for name, value in attributes().items()}
+    if attrib not in known:
+        raise Unsupported(f"tilery's stand-in device has no attribute number {attrib}")
+    return known[attrib]
 
 
 def setDevice(device: int) -> None:
