@@ -11,7 +11,7 @@ from tilery import ir, ops, passes, settings
 from tilery.errors import InvalidLaunch
 from tilery.plugin import Family, Needs, Target
 from tilery.plugin.registry import Registry
-from tilery.plugin.tools import current_scope
+from tilery.plugin.tools import tools_in_use
 from tilery.program import Module, Source, load
 from tilery.runtime.execution.guard import Guard
 from tilery.runtime.execution.plan import plan_kernel
@@ -39,10 +39,10 @@ def launch(
         raise InvalidLaunch(f"entry must be a name, one of {', '.join(map(repr, module.entries))}")
     seed = settings.seed() if settings.strict() else None
     key = (entry, settings.check() if check is None else bool(check), settings.architecture(), seed)
-    scope = current_scope.get()
-    kernels = module.kernels if scope is None else scope.kernels.setdefault(module, {})
+    in_use = tools_in_use.get()
+    kernels = module.kernels if in_use is None else in_use.kernels.setdefault(module, {})
     if key not in kernels:
-        kernels[key] = _prepare(module, *key, scope.tools if scope else ())
+        kernels[key] = _prepare(module, *key, in_use.tools if in_use else ())
     kernels[key].launch(grid, args)
 
 

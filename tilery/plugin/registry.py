@@ -14,7 +14,7 @@ from tilery.plugin import hooks
 from tilery.plugin.family import Family
 from tilery.plugin.spec import OpSpec
 from tilery.plugin.syntax import Parser, Statement
-from tilery.plugin.tools import current_scope
+from tilery.plugin.tools import tools_in_use
 
 
 class _DeclaredSyntax:
@@ -87,7 +87,7 @@ class Registry:
 
 def report(finding: KernelFault) -> None:
     """`Context.report`, for a finding outside any launch."""
-    tools = scope.tools if (scope := current_scope.get()) else ()
+    tools = in_use.tools if (in_use := tools_in_use.get()) else ()
     registry = Registry(installed_plugins()).extended(tools, numbered=True)
     if not registry.hook.tilery_finding(finding=finding):
         raise finding

@@ -29,22 +29,22 @@ class Needs(enum.Flag):
 
 
 @dataclass(eq=False, slots=True)
-class Scope:
+class ToolSet:
     """The tools of one `with` block, and the kernels that have been prepared for them, by module."""
 
     tools: tuple[object, ...]
     kernels: WeakKeyDictionary[Any, dict[object, Any]] = field(default_factory=WeakKeyDictionary)
 
 
-current_scope: ContextVar[Scope | None] = ContextVar("tilery.scope", default=None)
+tools_in_use: ContextVar[ToolSet | None] = ContextVar("tilery.tools", default=None)
 
 
 @contextmanager
 def using(*tools: object) -> Iterator[None]:
     """Apply tools to the launches that this thread makes in a `with` block, `ct.launch` too."""
-    outer = current_scope.get()
-    token = current_scope.set(Scope((*(outer.tools if outer else ()), *tools)))
+    outer = tools_in_use.get()
+    token = tools_in_use.set(ToolSet((*(outer.tools if outer else ()), *tools)))
     try:
         yield
     finally:
-        current_scope.reset(token)
+        tools_in_use.reset(token)

@@ -37,7 +37,7 @@ class Station:
     """If `run` is a whole lap: the values in which it may differ from the one before."""
 
 
-class _Target(NamedTuple):
+class _Destination(NamedTuple):
     """Where an exit leads. Its values go to the last of the receivers."""
 
     station: Station | None
@@ -45,31 +45,31 @@ class _Target(NamedTuple):
     unfinished: tuple[BoundOp, ...] = ()
 
 
-Targets: TypeAlias = dict[Exit | None, _Target]
+Destinations: TypeAlias = dict[Exit | None, _Destination]
 
 
 class Route:
     def __init__(self, body: BoundRegion, whole_ops: bool) -> None:
         """With `whole_ops` a chunk is one block, and an op's `run` hears what became of its requests."""
         self.whole_ops, self._made = whole_ops, 0
-        self.start = self.lay_out(body, dict.fromkeys((None, Exit.RETURN), _Target(None)), frozenset())
+        self.start = self.lay_out(body, dict.fromkeys((None, Exit.RETURN), _Destination(None)), frozenset())
 
     def station(self, run: Callable[[BlockContext, Frame], list[Move]]) -> Station:
         """They are made from the last to the first."""
         self._made += 1
         return Station(-self._made, run)
 
-    def lay_out(self, region: BoundRegion, targets: Targets, state: frozenset[Value]) -> Station:
-        ops, end, following = region.ops, len(region.ops), targets[None]
+    def lay_out(self, region: BoundRegion, destinations: Destinations, state: frozenset[Value]) -> Station:
+        ops, end, following = region.ops, len(region.ops), destinations[None]
         # There is a station after each write too, where those that waited for it can catch up.
         stops = [at for at, bound in enumerate(ops) if bound.waits or _writes(bound)]
         for stop in reversed([-1, *stops]):
             stretch = replace(region, ops=ops[stop + 1 : end])
-            station = self.station(partial(_run_stretch, stretch, targets | {None: following}))
+            station = self.station(partial(_run_stretch, stretch, destinations | {None: following}))
             region, end = replace(region, exit=None, handed_on=()), stop + 1
             if stop >= 0 and ops[stop].waits:
-                station, end = _WaitingOp(self, ops[stop], station, targets, state).entrance, stop
-            following = _Target(station)
+                station, end = _WaitingOp(self, ops[stop], station, destinations, state).entrance, stop
+            following = _Destination(station)
         return station
 
 
@@ -78,13 +78,15 @@ def _writes(bound: BoundOp) -> bool:
     return any(Effects.WRITES in each.spec.effects_of(each.op) for each in (bound, *inside))
 
 
-def _run_stretch(stretch: BoundRegion, targets: Targets, context: BlockContext, frame: Frame) -> list[Move]:
+def _run_stretch(
+    stretch: BoundRegion, destinations: Destinations, context: BlockContext, frame: Frame
+) -> list[Move]:
     outcomes = run_region(context, stretch, frame)
-    return [_move(context, frame if each.exit else context.frame, each, targets) for each in outcomes]
+    return [_move(context, frame if each.exit else context.frame, each, destinations) for each in outcomes]
 
 
-def _move(context: BlockContext, frame: Frame, outcome: Outcome, targets: Targets) -> Move:
-    station, receivers, unfinished = targets[outcome.exit]
+def _move(context: BlockContext, frame: Frame, outcome: Outcome, destinations: Destinations) -> Move:
+    station, receivers, unfinished = destinations[outcome.exit]
     for bound in unfinished:
         if requests := context.suspended.pop(bound, None):
             requests.close()
@@ -99,25 +101,30 @@ class _WaitingOp:
     """The stations of a branch or a loop that has a wait inside, or is one."""
 
     def __init__(
-        self, route: Route, bound: BoundOp, following: Station, outer: Targets, state: frozenset[Value]
+        self, route: Route, bound: BoundOp, following: Station, outer: Destinations, state: frozenset[Value]
     ) -> None:
         self._bound, self._following, self._whole = bound, following, route.whole_ops
         self._counter = [Value(TileType((), I64)) for _ in ("laps left", "next value", "step")]
         body, facts = bound.regions[0], bound.facts
-        ending, self._head = _Target(route.station(self._leave), bound.op.results), route.station(self._lap)
-        self._targets = {exit: to._replace(unfinished=(*to.unfinished, bound)) for exit, to in outer.items()}
-        self._targets |= dict.fromkeys((None, *bound.spec.catches), ending)
+        ending, self._head = (
+            _Destination(route.station(self._leave), bound.op.results),
+            route.station(self._lap),
+        )
+        self._destinations = {
+            exit: to._replace(unfinished=(*to.unfinished, bound)) for exit, to in outer.items()
+        }
+        self._destinations |= dict.fromkeys((None, *bound.spec.catches), ending)
         inner_state = state
         if Exit.CONTINUE in bound.spec.catches:
-            self._targets[Exit.CONTINUE] = _Target(self._head, body.arguments)
+            self._destinations[Exit.CONTINUE] = _Destination(self._head, body.arguments)
             inner_state = self._head.state = state | {*self._counter, *(facts.feeding if facts else ())}
         self._starts: list[Station] = []
         if facts and not any(inner.waits for inner in body.ops):
             self._head.watched = [each for each in (*body.arguments, *self._counter) if each in inner_state]
         else:
-            self._starts = [route.lay_out(each, self._targets, inner_state) for each in bound.regions[::-1]][
-                ::-1
-            ]
+            self._starts = [
+                route.lay_out(each, self._destinations, inner_state) for each in bound.regions[::-1]
+            ][::-1]
         self.entrance = route.station(partial(self._ask, None))
         # A block that has dropped a lock to take it again gives the others their only chance here.
         self._head.loop, self._head.entrance = bound if facts else None, None if state else self.entrance
@@ -157,7 +164,7 @@ class _WaitingOp:
         if self._counter[0] in frame.values:
             going, done = frame.split(frame.values[self._counter[0]] > 0)
             if done:
-                moves.append(_move(context, done, done.outcome(None, body.arguments[1:]), self._targets))
+                moves.append(_move(context, done, done.outcome(None, body.arguments[1:]), self._destinations))
             if going is None:
                 return moves
             frame = going
@@ -171,7 +178,7 @@ class _WaitingOp:
         if self._starts:
             return [*moves, (self._starts[0], frame)]
         outcomes = run_region(context, body, frame.narrowed(frame.blocks))
-        return moves + [_move(context, frame, outcome, self._targets) for outcome in outcomes]
+        return moves + [_move(context, frame, outcome, self._destinations) for outcome in outcomes]
 
     def _leave(self, context: BlockContext, frame: Frame) -> list[Move]:
         for key in (*self._counter, *self._bound.regions[0].arguments):
