@@ -59,7 +59,8 @@ def call(function: Any, args: Any, kwargs: dict[str, Any], name: str | None = No
 
 def _as_cupy_takes_them(function: Any, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
     if isinstance(function, np.ufunc) and len(args) > function.nin:
-        args, kwargs = args[: function.nin], {**kwargs, "out": tuple(args[function.nin :])}
+        outs = (*args[function.nin :], *[None] * (function.nargs - len(args)))
+        args, kwargs = args[: function.nin], {**kwargs, "out": outs}
     if name in _WRAP_AROUND and len(args) < 4:
         kwargs = {"mode": "wrap", **kwargs}
     args, kwargs = mapped(shared, tuple(args)), {key: mapped(shared, value) for key, value in kwargs.items()}

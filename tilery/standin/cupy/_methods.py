@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable
 from types import GenericAlias
 from typing import Any
@@ -115,6 +116,8 @@ _INSTEAD_OF_NUMPYS = {
     "__len__": lambda self: len(elements_of(self)),
     "__reduce__": lambda self: (_transfers.array, (self.get(order="A"),)),
     "__setitem__": _indexing.set_item,
+    "dump": lambda self, file: pickle.dump(self, file),
+    "dumps": lambda self: pickle.dumps(self),
     "flat": property(_Flat),
     "ptp": on_device(np.ptp),
     "strides": _layout("strides"),
