@@ -87,8 +87,8 @@ def array(
             raise ValueError(f"Unsupported dtype {result.dtype}")
         return result if is_on_device or result.flags.forc else np.ascontiguousarray(result)
 
-    if type(obj) in (list, tuple) and not isinstance(next(leaves(obj), None), ndarray):
-        obj = np.array(obj, dtype)  # saves looking at each number again
+    if not isinstance(next(leaves(obj), None), (ndarray, np.ndarray)):
+        obj = np.asarray(obj, dtype)  # saves looking at each number of a list again
     result = call(convert, (obj,), {}, "array")
     if blocking:
         streams.synchronize(cuda.get_current_stream())
