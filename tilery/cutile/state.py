@@ -16,6 +16,8 @@ class Backend:
     """Whether a real GPU is ignored."""
     interceptor: Callable[[Any, Any], None] | None = None
     """Is given each stream and prepared launch, and decides when the launch runs."""
+    synchronize: Callable[[Any], None] = lambda stream: None
+    """Is told that the host has waited for a stream."""
     patches: Patches = field(default_factory=Patches)
     originals: dict[str, Callable[..., Any]] = field(default_factory=dict)
     """NVIDIA's own function for each hook that has been diverted."""

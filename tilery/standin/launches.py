@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 def install() -> None:
     backend.exclusive, backend.interceptor = True, _submit
+    backend.synchronize = streams.synchronize
 
 
 def _submit(stream: object, launch: PreparedLaunch) -> None:
