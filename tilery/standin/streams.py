@@ -80,12 +80,12 @@ def submit_launch(stream: object, what: str, launch: Work) -> None:
     submit(stream, partial(run_in_turn, stream, work))
 
 
-def submit_op(stream: object, what: str, reads: Views = (), writes: Views = ()) -> None:
+def submit_op(stream: object, what: str, reads: Views = (), writes: Views = (), updates: Views = ()) -> None:
     """Tell strict mode what a library's op, such as "`add`", touches. A host read then synchronizes."""
-    touches: list[tuple[order.Touch, Views]] = [("reads", list(reads)), ("writes", list(writes))]
+    touches: dict[order.Touch, Views] = {"reads": [*reads], "writes": [*writes], "updates": [*updates]}
 
     def touch(work: order.Work) -> None:
-        for kind, views in touches:
+        for kind, views in touches.items():
             for buffer, view, *chosen in views:
                 work.add(buffer, kind, view, *chosen)
 
@@ -253,6 +253,11 @@ class Event:
     def query(self) -> bool:
         self.synchronize()
         return True
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether the host may count on the work before it being over."""
+        return order.is_over(self._clock or {})
 
     def elapsed_time(self, end_event: Event) -> float:
         """Milliseconds from this event to `end_event`."""

@@ -78,6 +78,10 @@ def synchronize(event: Clock | None = None) -> None:
             _latest.clear()
 
 
+def is_over(event: Clock) -> bool:
+    return all(time <= _over.get(number, 0) for number, time in event.items())
+
+
 def _advance(clock: Clock, other: Clock) -> None:
     for number, time in other.items():
         if time > clock.get(number, 0) and time > _over.get(number, 0):
