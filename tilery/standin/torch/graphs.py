@@ -11,10 +11,11 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
+from tilery import settings
 from tilery.standin import streams
 from tilery.standin.answers import nothing_to_do
-from tilery.standin.torch import placement
-from tilery.standin.torch.streams import Stream
+from tilery.standin.torch import accesses, placement
+from tilery.standin.torch.streams import Stream, current
 
 
 class _Recorder(TorchDispatchMode):  # type: ignore[misc]
@@ -24,22 +25,23 @@ class _Recorder(TorchDispatchMode):  # type: ignore[misc]
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
+        if not streams.capturing(current()):
+            return op(*args, **kwargs)
         if op.namespace not in ("aten", "prims", "profiler"):
             # A custom op: record what it does, its launches included, and not the op itself.
             with self:
                 return op.redispatch(torch._C.DispatchKeySet(torch._C.DispatchKey.CPU), *args, **kwargs)
         with torch._C.DisableTorchFunction():
+            if settings.strict():
+                accesses.check_capturable(op, args, kwargs)
             return _record(op, args, kwargs)
 
 
 def _record(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     operands = _tensors((args, kwargs))
-    on_host = operands and placement.common_side(operands) is placement.Side.HOST
-    if (
-        op.is_view
-        or torch.Tag.inplace_view in op.tags
-        or (on_host and op is not torch.ops.aten.clone.default)
-    ):
+    is_sent = placement.current_call.is_named and placement.current_call.side is placement.Side.DEVICE
+    on_host = operands and placement.common_side(operands) is placement.Side.HOST and not is_sent
+    if op.is_view or torch.Tag.inplace_view in op.tags or on_host:
         return op(*args, **kwargs)
     if "empty" in op.name():
         # Ops that follow are run once now, for their shapes, and must not index with garbage.
@@ -51,13 +53,11 @@ def _record(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         op, *tree_map_only(torch.Tensor, _alias, args), **tree_map_only(torch.Tensor, _alias, kwargs)
     )
     if op._schema.is_mutable and all(result.alias_info for result in op._schema.returns):
-        streams.submit(torch.cuda.current_stream(), partial(_replay, call, []))
+        streams.submit(current(), partial(_replay, current(), call, []))
         return _written_operands(op._schema, args, kwargs)
     result = op(*args, **kwargs)
     if outputs := _tensors(result):
-        streams.submit(
-            torch.cuda.current_stream(), partial(_replay, call, [_alias(output) for output in outputs])
-        )
+        streams.submit(current(), partial(_replay, current(), call, [_alias(output) for output in outputs]))
     return result
 
 
@@ -69,10 +69,15 @@ def _written_operands(schema: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     return None if count == 0 else written[0] if count == 1 else tuple(written[:count])
 
 
-def _replay(call: Any, outputs: list[Any]) -> None:
-    with torch._C.DisableTorchFunction(), torch.inference_mode(), torch.autocast("cpu", enabled=False):
+def _replay(stream: Stream, call: Any, outputs: list[Any]) -> None:
+    with (
+        stream,
+        torch._C.DisableTorchFunction(),
+        torch.inference_mode(),
+        torch.autocast("cpu", enabled=False),
+    ):
         for output, value in zip(outputs, _tensors(call())):
-            output.copy_(value)
+            output.copy_(value, non_blocking=True)
 
 
 def _alias(tensor: Any) -> Any:
@@ -91,8 +96,10 @@ class CUDAGraph:
         self._recorder = _Recorder()
 
     def capture_begin(self, pool: object = None, capture_error_mode: str = "global") -> None:
+        if settings.strict() and current() == torch.cuda.default_stream():
+            raise RuntimeError("CUDA graphs must be captured on a non-default stream.")
         self._graph = streams.Graph()
-        self._graph.begin_capture(torch.cuda.current_stream())
+        self._graph.begin_capture(current())
         self._recorder.__enter__()
 
     def capture_end(self) -> None:
@@ -100,7 +107,7 @@ class CUDAGraph:
         self._recorder.__exit__(None, None, None)
 
     def replay(self) -> None:
-        self._captured("replay").replay(torch.cuda.current_stream())
+        self._captured("replay").replay(current())
 
     def _captured(self, method: str) -> streams.Graph:
         if self._graph is None:
@@ -119,6 +126,7 @@ class CUDAGraph:
 
 @contextlib.contextmanager
 def _graph(cuda_graph: CUDAGraph, pool: object = None, stream: Any = None, **options: Any) -> Iterator[None]:
+    streams.synchronize_device()
     with stream or Stream():
         cuda_graph.capture_begin()
         try:
@@ -136,5 +144,5 @@ def install() -> None:
         module.CUDAGraph = CUDAGraph
         module.graph = _graph
         module.graph_pool_handle = _pool_handle
-        module.is_current_stream_capturing = lambda: streams.capturing(torch.cuda.current_stream())
+        module.is_current_stream_capturing = lambda: streams.capturing(current())
         module.make_graphed_callables = lambda callables, *args, **kwargs: callables

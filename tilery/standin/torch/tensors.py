@@ -18,6 +18,7 @@ from torch.utils._device import DeviceContext, _device_constructors
 
 from tilery import host_arrays, settings
 from tilery.standin.torch import patching, placement, precision
+from tilery.standin.torch.accesses import calls
 from tilery.standin.torch.placement import CPU, CUDA, CUDA_IN_DISGUISE, Side
 
 _Base = torch._C.TensorBase
@@ -43,13 +44,19 @@ class _StandIn(TorchFunctionMode):  # type: ignore[misc]
         if torch.compiler.is_dynamo_compiling():
             return func(*args, **kwargs)
         func = _originals.get(func, func)
-        if kwargs.get("pin_memory"):
-            return _pinned(self.__torch_function__(func, types, args, {**kwargs, "pin_memory": False}))
-        if handler := _HANDLERS.get(func):
-            return handler(*args, **kwargs)
-        if "device" in kwargs:
-            return _make(func, args, kwargs)
-        return _compute(func, args, kwargs)
+        if around := calls.AROUND.get(func):
+            return around(args, kwargs, partial(_call, func, args, kwargs))
+        return _call(func, args, kwargs)
+
+
+def _call(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    if kwargs.get("pin_memory"):
+        return _pinned(_call(func, args, {**kwargs, "pin_memory": False}))
+    if handler := _HANDLERS.get(func):
+        return handler(*args, **kwargs)
+    if "device" in kwargs:
+        return _make(func, args, kwargs)
+    return _compute(func, args, kwargs)
 
 
 _MODE = _StandIn()

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from tilery import card
+from tilery.standin import streams
 
 
 class _Driver:
@@ -60,6 +61,7 @@ def _do_bench(
         tensor.grad = None
     start = time.perf_counter()
     fn()
+    streams.synchronize_device()
     milliseconds = (time.perf_counter() - start) * 1000
     if quantiles is not None and len(quantiles) > 1:
         return [milliseconds] * len(quantiles)

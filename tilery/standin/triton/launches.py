@@ -16,6 +16,9 @@ import triton.language as tl
 from triton.runtime import autotuner, interpreter
 from wrapt import wrap_function_wrapper
 
+from tilery import settings
+from tilery.standin import streams
+from tilery.standin.triton import accesses
 from tilery.stream_order import run_in_turn
 
 # The interpreter keeps the block's index in a global, and patches `triton.language` while it runs.
@@ -82,7 +85,19 @@ def _execute(interpret: Callable[..., None], executor: Any, args: Any, kwargs: A
             interpret(*positional, **{name: typed(name, value) for name, value in kwargs.items()})
 
     torch = sys.modules.get("torch")
-    run_in_turn(torch and torch.cuda.current_stream(), launch)
+    stream = torch and torch.cuda.current_stream()
+    if settings.strict():
+        streams.submit_launch(
+            stream, f"the launch of '{executor.fn.__name__}'", partial(accesses.watch, launch)
+        )
+    else:
+        run_in_turn(stream, launch)
+
+
+def _time(*args: Any, **kwargs: Any) -> list[float]:
+    """The interpreter's times say nothing of a GPU's. All configurations tie, so only the first one runs."""
+    streams.synchronize_device()
+    return [1.0, 1.0, 1.0]
 
 
 def _renew_lock() -> None:
@@ -93,7 +108,8 @@ def _renew_lock() -> None:
 def install() -> None:
     wrap_function_wrapper(interpreter.InterpretedFunction, "__init__", _define)
     wrap_function_wrapper(interpreter.GridExecutor, "__call__", _execute)
-    # The interpreter's times say nothing of a GPU's. All configurations tie, so only the first one runs.
-    autotuner.Autotuner._bench = lambda *args, **kwargs: [1.0, 1.0, 1.0]
+    autotuner.Autotuner._bench = _time
+    if settings.strict():
+        accesses.install()
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=_renew_lock)
