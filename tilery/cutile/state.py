@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,8 +17,8 @@ class Backend:
     """Whether a real GPU is ignored."""
     interceptor: Callable[[Any, Any], None] | None = None
     """Is given each stream and prepared launch, and decides when the launch runs."""
-    synchronize: Callable[[Any], None] = lambda stream: None
-    """Is told that the host has waited for a stream."""
+    timing: Callable[[Any], AbstractContextManager[object]] = nullcontext
+    """Is given the stream of a launch that is timed, and is open around that launch."""
     patches: Patches = field(default_factory=Patches)
     originals: dict[str, Callable[..., Any]] = field(default_factory=dict)
     """NVIDIA's own function for each hook that has been diverted."""

@@ -43,8 +43,8 @@ class _Trial:
 
     def measure(self) -> float:
         start = time.perf_counter()
-        self.launch.submit(self.stream)
-        backend.synchronize(self.stream)
+        with backend.timing(self.stream):
+            self.launch.submit(self.stream)
         self.timings[self._key] = (time.perf_counter() - start) * 1e6
         return self.timings[self._key]
 

@@ -52,6 +52,7 @@ def fill_four(out):
         lambda: torch.empty_strided((8,), (2,), device="cuda"),
         lambda: torch.empty_permuted((8,), (0,), device="cuda"),
         lambda: ones(1).new_empty(8),
+        lambda: torch.ops.aten.empty_like.default(ones(8)),
         lambda: ones(1).new_empty_strided((8,), (1,)),
         lambda: ones(2).resize_(8),
         lambda: ones(3).resize_as_(ones(8)),

@@ -83,6 +83,11 @@ def test_what_orders_two_streams(side, step, orders):
         x + 1
 
 
+def test_tuning_may_use_scratch_arrays(side):
+    scratch, out = torch.empty(4, device="cuda"), ones(4)
+    assert not tune.exhaustive_search([1], side, lambda _: (1,), double, lambda _: (scratch, out)).failures
+
+
 def test_a_stream_is_found_from_its_handle(side):
     x, out = settled(ones(4), ones(4))
     ct.launch(side.cuda_stream, (1,), double, (x, out))

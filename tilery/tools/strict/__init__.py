@@ -5,6 +5,8 @@ This plugin tells it what launches do. It runs beside checked mode, whose marks 
 
 from __future__ import annotations
 
+from contextvars import ContextVar
+
 import numpy as np
 
 from tilery.plugin import Access, Allocation, Context, Launch, Needs, Piece, first_lane, hookimpl, in_tile
@@ -15,6 +17,9 @@ from tilery.tools.strict.buffers import Buffer, buffers
 from tilery.tools.strict.streams import Touch, current_work
 
 _WRITTEN = np.zeros((), unwritten.NUMBER)
+
+is_timed = ContextVar("tilery.strict.is_timed", default=False)
+"""Programs time launches on scratch arrays whose values do not matter, written yet or not."""
 
 
 class Strict:
@@ -31,7 +36,8 @@ class Strict:
 
 class _Observer:
     def __init__(self) -> None:
-        self._work = current_work.get()
+        self._is_timed = is_timed.get()
+        self._work = None if self._is_timed else current_work.get()
         self._buffers: dict[Allocation, Buffer] = {}
 
     def access(self, context: Context, access: Access) -> None:
@@ -44,7 +50,7 @@ class _Observer:
                 unwritten.has_unwritten(buffer)  # once is enough: it looks at the whole buffer
             if self._work is not None:
                 self._work.add_piece(buffer, touch, piece, access.element)
-            if buffer.unwritten and access.kind != "store":
+            if buffer.unwritten and access.kind != "store" and not self._is_timed:
                 self._read(context, access, piece, buffer)
             if buffer.unwritten and access.kind != "load":
                 unwritten.write(buffer, piece, _WRITTEN, access.element)

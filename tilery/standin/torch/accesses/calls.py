@@ -22,7 +22,7 @@ from tilery.standin.torch.streams import current
 from tilery.tools.strict import unwritten
 
 _Call: TypeAlias = Callable[[], Any]
-_Base = torch._C.TensorBase
+_Base, _aten = torch._C.TensorBase, torch.ops.aten
 _POISON_BYTE = 0xAB
 _PASSING_ON = ("tilery.standin.torch", "torch._tensor", "torch.overrides", "torch.utils._device")
 _IN_SIGHT = ("cupy", "tilery", "torch", "triton")
@@ -113,6 +113,9 @@ def _hand_out(args: Any, kwargs: dict[str, Any], call: _Call) -> Any:
 _ALLOCATING = (
     *(torch.empty, torch.empty_like, torch.empty_permuted, torch.empty_strided),
     *(_Base.new_empty, _Base.new_empty_strided),
+    # as they are in a traced graph
+    *(_aten.empty.memory_format, _aten.empty_like.default, _aten.empty_permuted.default),
+    *(_aten.empty_strided.default, _aten.new_empty.default, _aten.new_empty_strided.default),
 )
 _LOOKING = "__array__ __bool__ __complex__ __float__ __format__ __index__ __int__ __repr__ item numpy tolist"
 

@@ -49,13 +49,15 @@ _MOVING = _names("""
 _ADDING = _names("index_add scatter_add")
 _REDUCING_AT_INDICES = _names("index_reduce scatter_reduce")
 _COMPUTING = _names("""
-    _adaptive_avg_pool2d _addmm_activation _fft_c2c _fft_r2c _int_mm _local_scalar_dense _log_softmax
-    _safe_softmax _scaled_mm _softmax _unique _unique2 addbmm addmm addmv addr all allclose amax amin aminmax
-    any argmax argmin baddbmm bincount binary_cross_entropy binary_cross_entropy_with_logits bmm complex
-    count_nonzero cummax cummin cumprod cumsum dist dot equal floor_divide glu hardswish histc huber_loss isin
-    kthvalue linalg_vector_norm logcumsumexp logsumexp max mean median min mm mode mse_loss multinomial mv
-    nanmedian nansum native_dropout native_group_norm native_layer_norm nonzero norm polar prod smooth_l1_loss
-    sort std std_mean sum topk unique_consecutive unique_dim var var_mean vdot
+    _adaptive_avg_pool2d _addmm_activation _cdist_forward _fft_c2c _fft_r2c _int_mm _local_scalar_dense
+    _log_softmax _log_softmax_backward_data _prelu_kernel _safe_softmax _scaled_mm _softmax
+    _softmax_backward_data _unique _unique2 addbmm addmm addmv addr all allclose amax amin aminmax any argmax
+    argmin baddbmm binary_cross_entropy binary_cross_entropy_with_logits bincount bmm complex count_nonzero
+    cummax cummin cumprod cumsum dist dot equal floor_divide glu hardswish histc huber_loss isin kthvalue
+    linalg_cross linalg_vector_norm log_sigmoid_forward logcumsumexp logsumexp max mean median min mm mode
+    mse_loss multinomial mv nanmedian nansum native_dropout native_group_norm native_layer_norm nonzero norm
+    polar prod renorm smooth_l1_loss sort std std_mean sum topk unique_consecutive unique_dim var var_mean
+    vdot
 """)
 _CHOOSERS = _names("condition index indices mask")
 _SCALAR_SOURCES = _names("other self value")
