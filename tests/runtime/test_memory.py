@@ -265,3 +265,26 @@ def test_a_list_costs_as_much_for_each_item_however_long(kernel, items, checked,
         return calls(*launch), peak_bytes(*launch)
 
     assert all(long < 13 * short for short, long in zip(cost(20), cost(200)))
+
+
+@ct.kernel
+def swaps(cells, table, found):
+    at, expected, new = (
+        ct.load(table, (0, 0), (1, 32)),
+        ct.load(table, (1, 0), (1, 32)),
+        ct.load(table, (2, 0), (1, 32)),
+    )
+    ct.store(found, (0, 0), ct.atomic_cas(cells, at, expected, new))
+
+
+def test_contended_swaps_equal_one_after_the_other():
+    random = np.random.default_rng(0)
+    for values in [2, 3, 40] * 20:
+        table = random.integers(0, [[4], [values], [values]], (3, 32)).astype(np.int32)
+        cells, found = np.zeros(4, np.int32), np.zeros((1, 32), np.int32)
+        model, seen = [0] * 4, []
+        for at, expected, new in table.T.tolist():
+            seen.append(model[at])
+            model[at] = new if model[at] == expected else model[at]
+        run(swaps, 1, cells, table, found)
+        assert (cells.tolist(), found[0].tolist()) == (model, seen)

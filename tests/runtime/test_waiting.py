@@ -129,7 +129,7 @@ def test_a_loop_that_stands_still_without_waiting_is_reported():
     links, out = np.arange(-1, BLOCKS - 1, dtype=np.int32), zeros(BLOCKS)
     run(follow_links, BLOCKS, links, out)
     assert (out == -1).all()
-    links[150] = 150
+    links[150:] = np.concatenate([np.roll(part, 1) for part in np.split(np.arange(150, BLOCKS), [7, 18, 31])])
     with pytest.raises(tilery.KernelFault) as caught:
         run(follow_links, BLOCKS, links, out)
     assert (caught.value.kind, caught.value.block) == ("deadlock", (150, 0, 0))
@@ -300,6 +300,49 @@ def two_forks(forks, meals):
 def test_blocks_that_foil_each_other_only_in_lockstep_get_through():
     run(two_forks, 5, zeros(5), meals := zeros(1))
     assert meals[0] == 5
+
+
+@ct.kernel
+def backs_off_within_a_lap(flags, total):
+    me = ct.bid(0)
+    for _ in range(3):
+        ct.atomic_xchg(flags, me, 1)
+        while ct.atomic_add(flags, 1 - me, 0) == 1:
+            ct.atomic_xchg(flags, me, 0)
+            ct.atomic_xchg(flags, me, 1)
+        ct.scatter(total, 0, ct.gather(total, 0) + 1)
+        ct.atomic_xchg(flags, me, 0)
+
+
+def test_blocks_that_get_through_only_at_uneven_speeds_do():
+    run(backs_off_within_a_lap, 2, zeros(2), total := zeros(1))
+    assert total[0] == 6
+
+
+@ct.kernel
+def waits_under_a_lock(lock, turn, speaks: ct.Constant[bool]):
+    mine = ct.num_blocks(0) - 1 - ct.bid(0)
+    while ct.atomic_cas(lock, 0, 0, 1) == 1:
+        pass
+    while ct.gather(turn, 0) != mine:
+        ct.atomic_xchg(lock, 0, 0)
+        while ct.atomic_cas(lock, 0, 0, 1) == 1:
+            pass
+    if speaks:
+        ct.printf("%d ", mine)
+    ct.scatter(turn, 0, mine + 1)
+    ct.atomic_xchg(lock, 0, 0)
+
+
+def test_no_block_is_starved_of_a_lock():
+    with tilery.using(batches := Batches()):
+        run(waits_under_a_lock, 20, zeros(1), zeros(1), False)
+    assert len(batches.sizes["turn"]) < 20 * 20
+
+
+def test_what_blocks_print_in_their_turns_comes_in_that_order(capsys):
+    run(waits_under_a_lock, 6, zeros(1), zeros(1), True)
+    assert capsys.readouterr().out == "0 1 2 3 4 5 "
 
 
 @ct.kernel

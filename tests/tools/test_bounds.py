@@ -120,6 +120,27 @@ def test_interleaved_arrays_of_a_list_are_in_bounds():
     assert out.tolist() == [22, 30, 46]
 
 
+@pytest.mark.parametrize("laps_that_store, clean", [(2, True), (1, False)])
+def test_an_alloca_in_a_loop_is_new_in_each_lap(laps_that_store, clean):
+    body = """
+        %zero = constant <i32: 0> : tile<i32>
+        %one = constant <i32: 1> : tile<i32>
+        %two = constant <i32: 2> : tile<i32>
+        for %i in (%zero to %two, step %one) : tile<i32> {
+          %a = alloca num_elem = 4, alignment = 16 : tile<ptr<i32>>
+          %stores = cmpi less_than %i, %n, signed : tile<i32> -> tile<i1>
+          %t = store_ptr_tko weak %a, %one, %stores : tile<ptr<i32>>, tile<i32>, tile<i1> -> token
+          %v, %u = load_ptr_tko weak %a token=%t : tile<ptr<i32>> -> tile<i32>, token
+          %o, %w = atomic_rmw_tko relaxed device %p, add, %v : tile<ptr<i32>>, tile<i32> -> tile<i32>, token
+        }"""
+    program = "%p: tile<ptr<i32>>, %n: tile<i32>", body, (total := zeros(1)), laps_that_store
+    if clean:
+        run_text(*program, grid=3)
+        assert total[0] == 6
+    else:
+        reported("undefined-value", run_text, *program, grid=3)
+
+
 @pytest.mark.parametrize("stored, clean", [("%a", True), ("%b", False)])
 def test_an_alloca_is_undefined_until_it_is_written(stored, clean):
     body = f"""

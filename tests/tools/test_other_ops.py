@@ -110,6 +110,16 @@ def test_an_op_with_its_own_rule_is_exact(batched):
     assert "load" in reported(KIND, transform, CUSTOM, 6, 8, plugins, grid=2).notes[0][0]
 
 
+def test_a_rule_may_write_into_the_marks_that_it_gets():
+    def undefined(op, operands, marks):
+        marks[0][..., 3] = 0
+        return marks[0]
+
+    plugins = plugin(doubled, undefined=undefined, batched=True)
+    assert transform(CUSTOM, 4, 4, plugins) == [2, 4, 6, 8]
+    assert transform(CUSTOM, 3, 4, plugins) == [2, 4, 6, 0]
+
+
 def test_a_rule_can_make_marks():
     plugins = plugin(doubled, undefined=lambda op, operands, marks: np.maximum(marks[0], operands[0] > 3))
     assert transform(CUSTOM, 4, 3, plugins) == [2, 4, 6]

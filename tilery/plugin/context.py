@@ -92,6 +92,8 @@ class Access:
 
 
 class Observer(Protocol):
+    """It may also have `allocated(context, allocation, pointers)`, for each `Context.allocate`."""
+
     def access(self, context: Context, access: Access) -> None:
         """Called right after each access."""
 
@@ -172,7 +174,7 @@ class Context(Protocol):
         """Change memory atomically, block by block and element by element. Returns what was there."""
 
     def allocate(self, size: int, alignment: int) -> Array:
-        """A pointer for each block to `size` bytes of its own, the same each time that this op runs."""
+        """A pointer for each block to `size` bytes of its own. Each run of this op gets the same, anew."""
 
     def global_pointer(self, name: str) -> Array: ...
 

@@ -141,7 +141,7 @@ class Footprint:
     shape: tuple[int, ...]
     """Batch axes and tile axes. Blocks that touch the same cells may share an entry."""
     pieces: list[Piece]
-    strays: Array | None = None
+    misplaced: Array | None = None
     """The lanes that left their own argument for another that is cut from the same buffer."""
 
     @property

@@ -57,6 +57,11 @@ class Mirror:
         found[self._grains.take(found, mode="clip") != grains] = len(self._grains)
         return Cells(allocation, piece.target, found * per_grain + parts)
 
+    def clear_slots(self, pitch: int, slots: Array) -> None:
+        """Put the layers back to their start in some of the stretch's parts of `pitch` bytes."""
+        for layer in self.layers.values():
+            layer.reshape(-1, 8 * pitch // self._unit)[slots] = None if layer.dtype == object else 0
+
     def _dense(self, piece: Piece, bits: int, first_bit: int) -> Piece:
         start = 8 * (piece.allocation.address - self._start) + first_bit
         if (unit := math.gcd(self._unit, bits, start)) != self._unit:

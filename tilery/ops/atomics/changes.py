@@ -10,7 +10,7 @@ import numpy as np
 from tilery.ops.atomics.sequence import in_sequence
 from tilery.plugin import Array, Change, numerics
 
-_RUN = 4096
+_LONGEST_SUM, _CROWD = 4096, 8
 _UFUNCS: dict[str, np.ufunc] = {
     "and": np.bitwise_and,
     "or": np.bitwise_or,
@@ -60,7 +60,21 @@ def compare_and_swap(cells: Array, indices: Array, operands: Sequence[Array]) ->
     def swap(old: Array, expected: Array, new: Array) -> Array:
         return np.where(numerics.bits_of(old) == numerics.bits_of(expected), new, old)
 
-    return in_sequence(cells, indices, operands, swap)
+    if len(indices) < _CROWD:
+        return in_sequence(cells, indices, operands, swap)
+    # Of the many that try one lock, the first wins and the rest change nothing. That needs no turns.
+    expected = numerics.bits_of(operands[0])
+    found, lanes = cells[indices], np.arange(len(indices))
+    hits = lanes[numerics.bits_of(found) == expected]
+    taken, first = np.unique(indices[hits], return_index=True)
+    if len(taken):
+        winners, at = hits[first], np.minimum(taken.searchsorted(indices), len(taken) - 1)
+        cells[taken] = operands[1][winners]
+        later = lanes[(taken[at] == indices) & (lanes > winners[at])]
+        found[later] = cells[indices[later]]
+        if (numerics.bits_of(found[later]) == expected[later]).any():
+            found[later] = in_sequence(cells, indices[later], [each[later] for each in operands], swap)
+    return found
 
 
 def _has_tiny(values: Array) -> bool:
@@ -72,7 +86,7 @@ def _running_sum_flushing(values: Array) -> Array:
     """Sum at full speed, and start again after each partial sum that has to be flushed."""
     sums, start = numerics.flush_subnormals(values), 0
     while start < len(sums) - 1:
-        run = np.add.accumulate(sums[start : start + _RUN])
+        run = np.add.accumulate(sums[start : start + _LONGEST_SUM])
         flushed = numerics.flush_subnormals(run)
         changed = np.flatnonzero((flushed == 0) & (run != 0))
         good = changed[0] + 1 if len(changed) else len(run)

@@ -44,13 +44,25 @@ class Cancelled(BaseException):
 class BlockContext:
     """One chunk of blocks, from its first op to its last."""
 
-    __slots__ = ("_allocations", "chunk", "frame", "launch", "number", "op", "output", "suspended")
+    __slots__ = (
+        "_allocations",
+        "chunk",
+        "frame",
+        "is_stepwise",
+        "launch",
+        "number",
+        "op",
+        "output",
+        "suspended",
+    )
 
     def __init__(self, launch: LaunchState, frame: Frame, number: int = 0) -> None:
         self.launch, self.frame, self.number = launch, frame, number
         self.chunk: Blocks = frame.blocks
         self.op: Op = launch.entry
         self.output: Output | None = None
+        self.is_stepwise = False
+        """Whether its blocks, which seem stuck in lockstep, now go one by one and stop after every write."""
         self.suspended: dict[object, Any] = {}
         """The `run` of each op with regions that the block is waiting inside."""
         self._allocations: dict[Op, tuple[Allocation, Array]] = {}
@@ -142,7 +154,12 @@ class BlockContext:
             allocation.slots = (pitch, size)
             pointers = allocation.pointer + pitch * np.arange(self.chunk.count).reshape(self.chunk.shape)
             self._allocations[self.op] = allocation, pointers
-        return Selection(self.chunk, self.frame.blocks).take(self._allocations[self.op][1], 0)
+        allocation, pointers = self._allocations[self.op]
+        pointers = Selection(self.chunk, self.frame.blocks).take(pointers, 0)
+        for observer in self.launch.observers:
+            if hasattr(observer, "allocated"):
+                observer.allocated(self, allocation, pointers)
+        return pointers
 
     def global_pointer(self, name: str) -> Array:
         return np.array([self.launch.globals[name]], np.int64)

@@ -108,8 +108,7 @@ def _repeat(
         context.heartbeat()
         if bound.facts and counter is None and lap >= FEWEST_LAPS:
             recurrence = recurrence or Recurrence(context.launch, [bound.facts])
-            state = (frame.values[key] for key in slots if key in bound.facts.feeding)
-            if lap % recurrence.interval == 0 and recurrence.repeats([frame.blocks.count, *state]):
+            if lap % recurrence.interval == 0 and recurrence.repeats(_first_state(bound, frame)):
                 context.frame = frame
                 raise deadlock(context, bound)
         del carried
@@ -123,6 +122,14 @@ def _repeat(
         if carried.blocks is not frame.blocks:
             frame = frame.narrowed(carried.blocks, body.captured)
     return ended
+
+
+def _first_state(loop: BoundOp, frame: Frame) -> list[Any]:
+    """One block at a time is judged, since all their cycles together may take ages to repeat."""
+    assert loop.facts is not None
+    keys = [key for key in loop.regions[0].arguments if key in loop.facts.feeding]
+    first = frame.narrowed(next(frame.blocks.each()), keys)
+    return [first.blocks.numbers(), frame.blocks.count, *first.values.values()]
 
 
 class _Counter:

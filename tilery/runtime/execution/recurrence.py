@@ -27,9 +27,17 @@ class Recurrence:
         reached = [launch.reached_by(op) for facts in loops for op in facts.reads]
         self._read = None if None in reached else {each: None for some in reached for each in some or ()}
         self._launch, self._is_opaque = launch, any(facts.opaque for facts in loops)
-        size = sum(len(each.bytes) for each in (launch.allocations if self._read is None else self._read))
-        self.interval = FEWEST_LAPS + size // _BYTES_HASHED_IN_A_LAP
+        read = launch.allocations if self._read is None else self._read
+        self.interval = FEWEST_LAPS + sum(1 + len(each.bytes) // _BYTES_HASHED_IN_A_LAP for each in read)
         """The laps that pay for one look."""
+        self.restart()
+
+    @property
+    def has_just_saved(self) -> bool:
+        """Whether the last look is the one that later ones are compared with."""
+        return self._looks.bit_count() == 1
+
+    def restart(self) -> None:
         self._looks, self._saved = 0, b""
 
     def repeats(self, values: Iterable[Any]) -> bool:
@@ -41,7 +49,7 @@ class Recurrence:
         self._looks += 1
         if digest.digest() == self._saved:
             return not self._is_opaque
-        if self._looks.bit_count() == 1:
+        if self.has_just_saved:
             self._saved = digest.digest()
         return False
 

@@ -137,7 +137,7 @@ def _among_relatives(memory: Memory, place: Lanes, home: Allocation, strays: Arr
         footprint = locate_lanes(memory, replace(place, pointers=pointers, offsets=None), False)
     except BadAccess:
         return None
-    footprint.strays = strays
+    footprint.misplaced = strays
     return footprint
 
 

@@ -34,7 +34,7 @@ class Station:
     state: frozenset[Value] = frozenset()
     """The values that decide whether the loops around it end."""
     watched: Sequence[Value] | None = None
-    """If `run` is a whole lap: the values in which it may differ from the one before."""
+    """If `run` is a whole lap, as it is for blocks in step: the values in which laps can differ."""
 
 
 class _Destination(NamedTuple):
@@ -106,10 +106,8 @@ class _WaitingOp:
         self._bound, self._following, self._whole = bound, following, route.whole_ops
         self._counter = [Value(TileType((), I64)) for _ in ("laps left", "next value", "step")]
         body, facts = bound.regions[0], bound.facts
-        ending, self._head = (
-            _Destination(route.station(self._leave), bound.op.results),
-            route.station(self._lap),
-        )
+        ending = _Destination(route.station(self._leave), bound.op.results)
+        self._head = route.station(self._lap)
         self._destinations = {
             exit: to._replace(unfinished=(*to.unfinished, bound)) for exit, to in outer.items()
         }
@@ -118,13 +116,10 @@ class _WaitingOp:
         if Exit.CONTINUE in bound.spec.catches:
             self._destinations[Exit.CONTINUE] = _Destination(self._head, body.arguments)
             inner_state = self._head.state = state | {*self._counter, *(facts.feeding if facts else ())}
-        self._starts: list[Station] = []
         if facts and not any(inner.waits for inner in body.ops):
             self._head.watched = [each for each in (*body.arguments, *self._counter) if each in inner_state]
-        else:
-            self._starts = [
-                route.lay_out(each, self._destinations, inner_state) for each in bound.regions[::-1]
-            ][::-1]
+        self._starts = [route.lay_out(each, self._destinations, inner_state) for each in bound.regions[::-1]]
+        self._starts.reverse()
         self.entrance = route.station(partial(self._ask, None))
         # A block that has dropped a lock to take it again gives the others their only chance here.
         self._head.loop, self._head.entrance = bound if facts else None, None if state else self.entrance
@@ -175,7 +170,7 @@ class _WaitingOp:
             frame.values.update(
                 {body.arguments[0]: value, self._counter[0]: left - 1, self._counter[1]: after}
             )
-        if self._starts:
+        if self._head.watched is None or context.is_stepwise:
             return [*moves, (self._starts[0], frame)]
         outcomes = run_region(context, body, frame.narrowed(frame.blocks))
         return moves + [_move(context, frame, outcome, self._destinations) for outcome in outcomes]

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
-from itertools import islice
+from itertools import count, islice
 from typing import TypeAlias
 
 import numpy as np
@@ -26,8 +26,8 @@ class Cell:
 
     def __init__(self, view: Array) -> None:
         self.view, self.value = view, None
-        self.sleepers: list[tuple[int, int]] = []
-        """In order, each block's rank and the value that it saw."""
+        self.sleepers: list[tuple[int, int, int]] = []
+        """In order, each block's place in the queue, its rank and the value that it saw."""
         self.counts: Counter[int | None] = Counter()
 
     @property
@@ -46,6 +46,9 @@ class Sleepers:
         """Whether a cell has changed for some block since `woken` was last asked."""
         self.lap: list[tuple[Array, Access | None]] | None = None
         """While a lap is followed, its accesses with their blocks. None is one that does more than look."""
+        self.places: dict[int, int] = {}
+        """A block keeps its place in every queue until its wait is over, so none is starved."""
+        self._arrivals = count()
         self._seen: dict[int, Seen] = {}
         self._cells: defaultdict[Allocation, dict[int, Cell]] = defaultdict(dict)
         self._changed: dict[Cell, None] = {}
@@ -66,7 +69,7 @@ class Sleepers:
         """After a lap, put to sleep those of its blocks that find in memory what they found then."""
         if self.lap is None:
             return []
-        seen: dict[int, Seen] = {rank: [] for rank in ranks}
+        seen: dict[int, Seen] = {rank: [] for rank in sorted(ranks)}
         for blocks, access in self.lap:
             if access is None:
                 for rank in blocks.ravel().tolist():
@@ -74,9 +77,9 @@ class Sleepers:
             else:
                 self._add_seen(seen, blocks, access)
         for rank, pairs in seen.items():
-            self._seen[rank] = pairs
+            self._seen[rank], place = pairs, self.places.setdefault(rank, next(self._arrivals))
             for cell, value in pairs:
-                insort(cell.sleepers, (rank, value))
+                insort(cell.sleepers, (place, rank, value))
                 cell.counts[value] += 1
         return list(seen)
 
@@ -87,10 +90,10 @@ class Sleepers:
         ranks: dict[int, None] = {}
         for cell in self._changed:
             queue = reversed(cell.sleepers) if backwards else cell.sleepers
-            ranks.update(islice(((n, None) for n, value in queue if value != cell.value), most))
+            ranks.update(islice(((n, None) for _, n, value in queue if value != cell.value), most))
         for rank in ranks:
             for cell, value in self._seen.pop(rank):
-                del cell.sleepers[bisect_left(cell.sleepers, (rank, value))]
+                del cell.sleepers[bisect_left(cell.sleepers, (self.places[rank], rank, value))]
                 cell.counts[value] -= 1
         return list(ranks)
 

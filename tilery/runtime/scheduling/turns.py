@@ -18,6 +18,7 @@ from tilery.runtime.execution.context import BlockContext
 from tilery.runtime.execution.frames import Frame, is_same, united
 from tilery.runtime.execution.recurrence import FEWEST_LAPS, Recurrence, deadlock
 from tilery.runtime.scheduling.chunks import Admission, Chunks
+from tilery.runtime.scheduling.jitter import Position, jitter
 from tilery.runtime.scheduling.route import Route, Station
 from tilery.runtime.scheduling.sleepers import Sleepers
 from tilery.runtime.state import LaunchState
@@ -43,13 +44,15 @@ class Turns:
         self._started = 0
         self._unfinished: dict[BlockContext, int] = {}
         """How many blocks each chunk has left."""
-        self._ready: dict[tuple[int, int], _Group] = {}
-        self._hindmost: list[tuple[int, int]] = []
+        self._ready: dict[tuple[int, int, int], _Group] = {}
+        self._hindmost: list[tuple[int, int, int]] = []
         """A heap of its keys."""
         self._busy: OrderedDict[object, _Group] = OrderedDict()
         self._asleep: dict[int, tuple[int, tuple[BlockContext, Station, Frame]]] = {}
         """By rank, each block's number and where it is."""
-        self._backwards = self._one_by_one = self._was_busy = False
+        self._visited: set[Station] = set()
+        """The stations of the cycle that is being looked for."""
+        self._backwards = self._was_busy = self._may_interrupt = False
         self._most_busy, self._turns_owed = 1, 0
         self._patience = self._recurrence.interval
         """How many more moves it takes before the busy blocks are suspected of waiting."""
@@ -57,7 +60,7 @@ class Turns:
     def run(self) -> None:
         try:
             while self._unfinished or not self._admission.is_over:
-                if self._sleepers.has_news:
+                if self._sleepers.has_news and (self._may_interrupt or not self._ready):
                     self._wake(insist=False)
                 elif self._ready:
                     self._advance(self._ready.pop(heapq.heappop(self._hindmost)))
@@ -80,25 +83,32 @@ class Turns:
         """Run blocks up to their next stations. Returns how many of them fell asleep."""
         context, here, frames = group
         frame, asleep = united(context.chunk, frames), 0
-        may_sleep = here.watched is not None and not self._one_by_one
+        may_sleep = here.watched is not None and not context.is_stepwise
         before = frame.narrowed(frame.blocks, [key for key in here.watched or () if key in frame.values])
         self._patience -= 1
         self._sleepers.lap = [] if may_sleep else None
+        self._visited.add(here)
         for station, moved in here.run(context, frame):
-            if station is None:
-                self._finish(context, moved.blocks.count)
-            elif station.loop is None or here is station.entrance:
-                if (key := (context.number, station.order)) not in self._ready:
-                    heapq.heappush(self._hindmost, key)
-                self._ready.setdefault(key, _Group(context, station, [])).frames.append(moved)
-            elif station is here and may_sleep and is_same(before, moved):
-                asleep += self._lay_down(context, station, moved)
-            else:
+            if station is here and may_sleep and is_same(before, moved):
+                asleep += self._lay_down(context, here, moved)
+            elif station and station.loop and here is not station.entrance:
                 self._keep_busy(context, station, moved)
+            else:
+                self._make_ready(context, station, moved)
+        # Only in lockstep is there any point in stopping for those behind, except where a wait ends.
+        self._may_interrupt = context.chunk.count > 1 or here.loop is not None
         return asleep
 
+    def _make_ready(self, context: BlockContext, station: Station | None, frame: Frame) -> None:
+        if station is None:
+            return self._finish(context, frame.blocks.count)
+        alone = frame.blocks.numbers().item() if context.is_stepwise else 0
+        if (key := (context.number, alone, station.order)) not in self._ready:
+            heapq.heappush(self._hindmost, key)
+        return self._ready.setdefault(key, _Group(context, station, [])).frames.append(frame)
+
     def _finish(self, context: BlockContext, blocks: int) -> None:
-        self._one_by_one = False
+        self._recurrence.restart()
         self._admission.retire(blocks)
         self._unfinished[context] -= blocks
         if not self._unfinished[context]:
@@ -118,8 +128,8 @@ class Turns:
 
     def _keep_busy(self, context: BlockContext, station: Station, frame: Frame) -> None:
         self._was_busy = True
-        for part in map(frame.narrowed, frame.blocks.each()) if self._one_by_one else [frame]:
-            key = part.blocks.numbers().item() if self._one_by_one else (context, station)
+        for part in map(frame.narrowed, frame.blocks.each()) if context.is_stepwise else [frame]:
+            key = part.blocks.numbers().item() if context.is_stepwise else (context, station)
             self._busy.setdefault(key, _Group(context, station, [])).frames.append(part)
 
     def _take_up(self, ranks: list[int]) -> list[_Group]:
@@ -136,17 +146,20 @@ class Turns:
     def _wake(self, insist: bool) -> bool:
         """Give a lap to blocks whose cells have changed, ever more at a time, until some gain nothing.
 
-        A lock thus wakes one and a barrier all. With `insist`, go on until one gains. True if any ran.
+        A lock thus wakes one and a barrier all. With `insist`, go on until one gains: try the other end of
+        the queue, and then all. True if any ran.
         """
-        most, gained = 1, False
+        most, tries, gained = 1, 0, False
         while ranks := self._sleepers.woken(most, self._backwards):
-            asleep = sum(map(self._advance, self._take_up(ranks)))
+            asleep, tries = sum(map(self._advance, self._take_up(ranks))), tries + 1
+            for rank in (rank for rank in ranks if rank not in self._asleep):
+                del self._sleepers.places[rank]
             gained |= asleep < len(ranks)
             self._backwards ^= not gained
             if asleep and (gained or not insist):
-                return True
-            most *= 2
-        return most > 1
+                break
+            most = 2 * most if gained else len(self._asleep) if tries > 1 else 1
+        return tries > 0
 
     def _run_lap(self) -> None:
         """Give a lap to the blocks whose turn it is."""
@@ -162,8 +175,9 @@ class Turns:
             return
         if not self._busy or (self._patience <= 0 and self._turns_owed <= 0):
             self._look_for_deadlock()
-        self._turns_owed -= 1
-        self._advance(self._busy.popitem(last=False)[1])
+        if self._busy:
+            self._turns_owed -= 1
+            self._advance(self._busy.popitem(last=False)[1])
 
     def _look_for_deadlock(self) -> None:
         """Wake all, so that every block has had a lap between one look and the next."""
@@ -176,19 +190,36 @@ class Turns:
             for _, station, frame in places
             for each in (station.order, frame.blocks.numbers(), *frame.own_values(station.state))
         ]
-        if self._recurrence.repeats(state):
-            # Blocks in lockstep can foil each other for ever where blocks on a GPU would not.
-            if self._one_by_one or not was_busy:
-                context, station, frame = min(places, key=lambda place: place[2].blocks.numbers().min())
-                context.frame = frame
-                assert station.loop is not None
-                raise self._explained(deadlock(context, station.loop))
-            self._one_by_one = True
         self._busy.clear()
-        for place in places:
-            self._keep_busy(*place)
+        if self._recurrence.repeats(state):
+            context, station, frame = min(places, key=lambda place: place[2].blocks.numbers().min())
+            assert station.loop is not None
+            context.frame = frame
+            fault = self._explained(deadlock(context, station.loop))
+            if not (was_busy and self._try_another_pace(places)):
+                raise fault
+        else:
+            for place in places:
+                self._keep_busy(*place)
+        if self._recurrence.has_just_saved:
+            self._visited.clear()
         self._was_busy, self._turns_owed = False, len(self._busy)
         self._patience = woken + self._recurrence.interval
+
+    def _try_another_pace(self, places: list[tuple[BlockContext, Station, Frame]]) -> bool:
+        """Blocks in step can foil each other for ever where blocks on a GPU would not."""
+        self._recurrence.restart()
+        if not all(context.is_stepwise for context in self._unfinished):
+            for place in places:
+                place[0].is_stepwise = True
+                self._keep_busy(*place)
+            return True
+        blocks: list[Position] = list(places)
+        if not jitter(blocks, self._visited):
+            return False
+        for position in blocks:
+            self._make_ready(*position)
+        return True
 
     def _explained(self, fault: KernelFault) -> KernelFault:
         if not self._admission.is_over:

@@ -14,10 +14,10 @@ _HINT = "mask the lanes that overhang, and check the strides that the address is
 
 def check_bounds(context: Context, access: Access, arenas: Arenas) -> None:
     footprint, meant = access.footprint, arenas.reached.get(context.op)
-    if footprint.strays is not None and (home := home_of(context, access, footprint.strays)):
+    if footprint.misplaced is not None and (home := home_of(context, access, footprint.misplaced)):
         # A bare address may have been meant for any of the arrays that overlap there.
         if meant or any(arenas.of(piece.allocation) is not arenas.of(home) for piece in footprint.pieces):
-            _report(context, access, footprint.strays, f"{home.name} strays into ")
+            _report(context, access, footprint.misplaced, f"{home.name} strays into ")
         meant = None
     for piece in footprint.pieces:
         allocation = piece.allocation

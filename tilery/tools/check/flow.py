@@ -145,8 +145,8 @@ def _flow(
 
     def filled(value: Value) -> Array:
         if value in given:
-            return given[value].astype(dtype, copy=False)
-        return np.broadcast_to(dtype.type(0), (1, *value.shape))
+            return given[value].astype(dtype, copy=not passes_on)
+        return np.zeros((1, *value.shape), dtype)
 
     answers = _asking(op, "undefined", _answers)(context, spec, operands, _each_operand(op, filled), dtype)
     return [pruned(each) if passes_on else _adopted(context, each) for each in answers]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from tilery.plugin import Access, Context, Launch
+from tilery.plugin import Access, Allocation, Array, Context, Launch
 from tilery.tools.check.accesses import check_written, mark_found, unwritten_scratch
 from tilery.tools.check.arenas import Arenas
 from tilery.tools.check.bounds import check_bounds
@@ -23,6 +23,12 @@ class Watcher:
         self._tokens = None
         if needs_tokens(self._arenas.anywhere) or any(arena.needs_tokens for arena in self._arenas.all):
             self._tokens = launch.state[TokenOrder] = TokenOrder(sites, self._arenas, blocks)
+
+    def allocated(self, context: Context, allocation: Allocation, pointers: Array) -> None:
+        """Scratch memory lasts for one lap of a loop, so the next lap's has no past."""
+        assert allocation.slots is not None
+        pitch = allocation.slots[0]
+        self._arenas.of(allocation).mirror.clear_slots(pitch, (pointers - allocation.pointer) // pitch)
 
     def access(self, context: Context, access: Access) -> None:
         check_bounds(context, access, self._arenas)
