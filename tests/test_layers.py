@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).parents[1] / "tilery"
 
 # Each may import those on the lines above it.
 LAYERS = [
-    "collector dtypes imports install_cutile limits stream_order version",
+    "cache collector dtypes imports install_cutile limits stream_order version",
     "host_arrays ir numerics",
     "errors",
     "settings",
@@ -20,6 +20,7 @@ LAYERS = [
     "bytecode ops passes storage tools verifier",
     "runtime text",
     "program",
+    "toolchain",
     "launching",
     "__init__",
     "cutile optests server",

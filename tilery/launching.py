@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
-from tilery import ir, ops, passes, settings
+from tilery import ir, ops, passes, settings, toolchain
 from tilery.errors import InvalidLaunch
 from tilery.plugin import Family, Needs, Target
 from tilery.plugin.registry import Registry
@@ -43,6 +43,8 @@ def launch(
     kernels = module.kernels if in_use is None else in_use.kernels.setdefault(module, {})
     if key not in kernels:
         kernels[key] = _prepare(module, *key, in_use.tools if in_use else ())
+    if seed is not None:
+        toolchain.require(module)
     kernels[key].launch(grid, args)
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from tilery import bytecode, ir, ops
 from tilery.collector import collector_paused
@@ -20,6 +20,25 @@ _FILE_NAME = re.compile(r"[^\n{]{1,1000}\.(mlir|tile\w*|bc|txt)", re.IGNORECASE)
 _START_OF_TEXT = re.compile(rb"[\t\n\r -~]{8}")
 
 
+class Refusal(NamedTuple):
+    """Why NVIDIA's compiler does not take a module. `compiler` is its version, if it was asked."""
+
+    message: str
+    location: ir.Location | None
+    status: int
+    flags: str
+    compiler: str | None = None
+
+
+class Origin(NamedTuple):
+    """What a front end would hand to NVIDIA's compiler, and raise if that refused."""
+
+    bytecode: bytes
+    optimization: Callable[[str], int]
+    """The level for an architecture."""
+    error: Callable[[Refusal], Exception]
+
+
 class Module:
     """A verified program. `str()` gives its text. Its globals keep their values from launch to launch."""
 
@@ -29,6 +48,7 @@ class Module:
         verify(body, registry)
         self.body = body
         self.registry = registry
+        self.origin: Origin | None = None
         # These are filled in by the first launch that needs them.
         self.plans: dict[object, Any] = {}
         self.kernels: dict[object, Any] = {}

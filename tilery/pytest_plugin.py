@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Generator
 from typing import Any
 
@@ -30,6 +31,25 @@ def pytest_configure(config: pytest.Config) -> None:
     _start(config, config.option)
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call() -> None:
+    """A kernel that tileiras refuses fails the test that launched it, however strict mode was chosen."""
+    __tracebackhide__ = True
+    if toolchain := sys.modules.get("tilery.toolchain"):
+        toolchain.raise_late_refusal(wait=True)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown() -> None:
+    __tracebackhide__ = True
+    pytest_runtest_call()
+
+
+def pytest_keyboard_interrupt() -> None:
+    if toolchain := sys.modules.get("tilery.toolchain"):
+        toolchain.abandon()
+
+
 def _start(config: pytest.Config, options: Any) -> None:
     is_wanted = options.tilery or options.tilery_check or options.tilery_strict
     if not is_wanted or config.pluginmanager.has_plugin("tilery-launches"):
@@ -39,6 +59,8 @@ def _start(config: pytest.Config, options: Any) -> None:
 
     try:
         architecture = settings.architecture()
+        settings.strict()
+        settings.tileiras()
     except (Error, ValueError) as error:
         raise pytest.UsageError(str(error)) from None
     if options.tilery_check:
@@ -84,21 +106,30 @@ class _Launches:
             self._launching_tests.add(report.nodeid)
 
     def pytest_sessionfinish(self) -> None:
+        from tilery import toolchain
+
         if (output := getattr(self._config, "workeroutput", None)) is not None:
+            output["tilery_compilations"] = toolchain.counts
             output["tilery_launches"] = self._tally.count()
             self._tally.detach()
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
+        from tilery import toolchain
         from tilery.standin import tally
 
-        tally.add(getattr(node, "workeroutput", {}).pop("tilery_launches", 0))
+        output = getattr(node, "workeroutput", {})
+        tally.add(output.pop("tilery_launches", 0))
+        for outcome, kernels in output.pop("tilery_compilations", {}).items():
+            toolchain.count(outcome, kernels)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        from tilery import settings, toolchain
+
         launches, tests = self._tally.count(), len(self._launching_tests)
         line = f"tilery ran {launches} launch{'es' * (launches != 1)} in {tests} test{'s' * (tests != 1)}"
-        if os.environ.get("TILERY_STRICT") == "1":
-            line += ", in strict mode"
+        if settings.strict():
+            line += f", in strict mode\n{toolchain.summary()}"
         elif os.environ.get("TILERY_CHECK") == "1":
             line += ", in checked mode"
         terminalreporter.write_line(line, yellow=launches == 0)

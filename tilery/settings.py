@@ -30,6 +30,18 @@ def seed() -> int:
     )
 
 
+def tileiras() -> str:
+    """How strict mode uses NVIDIA's compiler: "background", "wait" or "off"."""
+    value = _read("TILERY_TILEIRAS") or "background"
+    if value in _SWITCH:
+        return "background" if _SWITCH[value] else "off"
+    return value if value in ("background", "wait") else _refuse("TILERY_TILEIRAS", "background, wait or off")
+
+
+def tileiras_timeout() -> int:
+    return _positive("TILERY_TILEIRAS_TIMEOUT") or 30
+
+
 def poison() -> bool:
     value = _read("TILERY_UNDEFINED")
     if value not in ("", "zero", "poison"):
@@ -39,10 +51,7 @@ def poison() -> bool:
 
 def threads() -> int | None:
     """The number of worker threads, if the user chose one."""
-    value = _read("TILERY_THREADS")
-    if value and not (value.isdecimal() and len(value) < 6 and int(value) > 0):
-        _refuse("TILERY_THREADS", "a positive integer")
-    return int(value) if value else None
+    return _positive("TILERY_THREADS")
 
 
 def default_threads() -> int:
@@ -59,6 +68,13 @@ def architecture() -> str:
 
 def compute_capability() -> tuple[int, int]:
     return divmod(int(architecture().removeprefix("sm_")), 10)
+
+
+def _positive(name: str) -> int | None:
+    value = _read(name)
+    if value and not (value.isdecimal() and len(value) < 6 and int(value) > 0):
+        _refuse(name, "a positive integer")
+    return int(value) if value else None
 
 
 def _switch(name: str) -> bool:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from argparse import Namespace
 
+from tilery import settings, toolchain
 from tilery.cli.usage import CommandError
 from tilery.standin import pass_on
 
@@ -25,7 +26,8 @@ def run_python(options: Namespace) -> int:
     if options.check:
         environment["TILERY_CHECK"] = "1"
     if options.strict:
-        environment["TILERY_STRICT"] = "1"
+        settings.tileiras()  # A wrong value is refused now, and not at the exit.
+        environment["TILERY_STRICT"] = environment[toolchain.SUMMARY_VARIABLE] = "1"
     command = [sys.executable, *options.argv]
     sys.stdout.flush()
     sys.stderr.flush()

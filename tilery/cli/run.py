@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
-from tilery import ir
+from tilery import ir, settings, toolchain
 from tilery.cli import files
 from tilery.cli.arguments import Argument, bind
 from tilery.cli.usage import CommandError
@@ -36,8 +36,14 @@ def run(options: Namespace) -> int:
     values = [argument.for_launch() for argument in arguments]
     if options.strict:
         os.environ["TILERY_STRICT"] = "1"
-    with _tracing(options):
-        launch(module, options.grid, values, entry=options.entry, check=options.check)
+    try:
+        with _tracing(options):
+            launch(module, options.grid, values, entry=options.entry, check=options.check)
+        toolchain.raise_late_refusal(wait=True)
+    finally:
+        toolchain.abandon()
+    if settings.strict() and not options.quiet:
+        toolchain.warn_of_what_was_not_compiled()
 
     files.write_outputs({path: _npy(arguments[number].value) for number, path in options.save})
     for number in options.print:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import tilery
-from tilery import settings, stream_order
+from tilery import settings, stream_order, toolchain
 from tilery.cutile import arrays, binding, frontend, machine, refusals, release, signature, source
 from tilery.cutile.parameters import Facts, Parameter
 from tilery.cutile.state import backend
 from tilery.errors import KernelFault
 from tilery.limits import MAX_GRID_EXTENT
+from tilery.program import Origin
 from tilery.runtime.arrays import NamedArray
 
 
@@ -102,6 +104,8 @@ def prepare(stream: object, grid: Any, kernel: Any, values: Any) -> PreparedLaun
         if release.UNTESTED and release.UNTESTED_NOTE not in str(error):
             error.add_note(release.UNTESTED_NOTE)
         raise
+    if settings.strict():  # here, since a captured launch runs later
+        toolchain.require(module)
     _check_driver_limits(grid)
     return PreparedLaunch(module, grid or (1,), arguments)
 
@@ -118,7 +122,10 @@ def host_kernel(kernel: Any) -> HostKernel:
 def _compile(kernel: Any, facts: tuple[Facts, ...]) -> tilery.Module:
     with release.blaming_untested_release(sparing=frontend.CompileError):
         wanted = signature.signature(facts, frontend.kernel_name(kernel))
-        return source.load(kernel, lambda: frontend.compile_to_bytecode(kernel, wanted, *machine.target()))
+        written = cache(lambda: frontend.compile_to_bytecode(kernel, wanted, *machine.target()))
+        module = source.load(kernel, written)
+        module.origin = Origin(written(), frontend.optimization_levels(kernel), frontend.compiler_error)
+        return module
 
 
 def _check_options(options: dict[str, Any]) -> None:

@@ -14,6 +14,7 @@ from tilery.cutile import release
 from tilery.cutile.dynamo import untraced
 from tilery.cutile.parameters import Annotation, ArrayAnnotation, Parameter, TupleAnnotation
 from tilery.cutile.state import backend
+from tilery.program import Refusal
 
 with release.blaming_untested_release():
     tile: Any = import_module("cuda.tile")
@@ -22,7 +23,8 @@ with release.blaming_untested_release():
     _extension: Any = import_module("cuda.tile._cext")
     _datatype: Any = import_module("cuda.tile._datatype")
     Kernel: Any = tile.kernel
-    CompileError: type[Exception] = import_module("cuda.tile._exception").TileError
+    _exception: Any = import_module("cuda.tile._exception")
+    CompileError: type[Exception] = _exception.TileError
     compiler_lock: Any = _compile._compiler_lock
 
 if hasattr(os, "register_at_fork"):
@@ -71,6 +73,26 @@ def divert_tuner(sample: Callable[..., float], run: Callable[..., Any], wrap: Ca
 
 def timeout_error(message: str) -> Exception:
     return tile.tune._tune_utils.TileLaunchTimeoutError(message)
+
+
+def optimization_levels(kernel: Any) -> Callable[[str], int]:
+    options = kernel._compiler_options
+    return lambda architecture: options.opt_level_for_target(architecture)
+
+
+def compiler_error(refusal: Refusal) -> Exception:
+    """What `ct.launch` raises on a GPU when tileiras refuses the kernel."""
+    message, location, status, flags, compiler = refusal
+    place = None
+    for frame in reversed(list(location.frames() if location else ())):
+        function = _exception.FunctionDesc(frame.function, frame.file, frame.line, 1)
+        place = _exception.Loc(frame.line, frame.column, frame.file, function=function, call_site=place)
+    place = place or _exception.Loc.unknown()
+    if release.NUMBER >= (1, 6):
+        return tile.TileCompilerExecutionError(status, message, place, flags, compiler)
+    error = tile.TileCompilerExecutionError(status, message, flags, compiler)
+    error.loc = place
+    return error
 
 
 def on_jax_primitive(act: Callable[[Any], None]) -> None:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
-from tilery import settings
+from tilery import settings, toolchain
 from tilery.cutile import dispatch, frontend
 from tilery.cutile.state import backend
 from tilery.errors import KernelFault
@@ -62,6 +62,7 @@ def searching(search: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(search)
     def call(*args: Any, **options: Any) -> Any:
         __tracebackhide__ = True
+        toolchain.raise_late_refusal(wait=True)  # inside, it would pass for a configuration's
         token = _is_searching.set(True)
         try:
             return search(*args, **options)
@@ -93,6 +94,8 @@ def _timing(hook: str, use: Callable[[_Trial], object]) -> Callable[..., Any]:
         if dispatch.is_for_gpu(stream, values):
             return backend.originals[hook](stream, grid, kernel, values, *options)
         launch = dispatch.prepare(stream, grid, kernel, values)
+        if settings.strict():  # A GPU's tuner drops what does not compile, so this one must know in time.
+            toolchain.require(launch.module, wait=True)
         with _showing_faults():
             return use(_Trial(stream, launch, dispatch.host_kernel(kernel).timings))
 

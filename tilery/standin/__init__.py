@@ -6,12 +6,14 @@ set their environment variables before it imports them.
 
 from __future__ import annotations
 
+import atexit
 import os
 from collections.abc import MutableMapping
 from functools import cache
 from importlib import import_module
 
-from tilery import imports
+from tilery import imports, toolchain
+from tilery.toolchain import installation
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
 STARTUP_FOLDER = os.path.join(_HERE, "startup")
@@ -30,6 +32,9 @@ def pass_on(environment: MutableMapping[str, str]) -> None:
 def install() -> None:
     """Stand in for a GPU in this process and its children, for good."""
     pass_on(os.environ)
+    installation.put_on_path(os.environ)
+    if os.environ.pop(toolchain.SUMMARY_VARIABLE, None):
+        atexit.register(toolchain.warn_of_what_was_not_compiled)
     imports.provide("cupy", os.path.join(_HERE, "cupy"))
     imports.provide("cupyx", os.path.join(_HERE, "cupyx"))
     imports.after("cuda.tile", lambda _: import_module("tilery.standin.launches").install())

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
-from tilery import settings
+from tilery import settings, toolchain
 from tilery.plugin import Array
 from tilery.stream_order import LEGACY, PER_THREAD, handle_of, run_in_turn
 from tilery.tools.strict import streams as order
@@ -110,12 +110,14 @@ def synchronize(stream: object) -> None:
     if settings.strict():
         _refuse_if(capturing(stream))
         order.synchronize(timeline_of(stream).record())
+        toolchain.raise_late_refusal()
 
 
 def synchronize_device() -> None:
     if settings.strict():
         _refuse_if(_thread.graph is not None)
         order.synchronize()
+        toolchain.raise_late_refusal(wait=True)
 
 
 def _refuse_if(is_captured: bool) -> None:

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import re
 import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 import lark
 
+from tilery import cache
 from tilery.errors import InvalidProgram
 from tilery.limits import MAX_NESTING
 from tilery.plugin.fields import Kind
@@ -157,7 +156,7 @@ def _syntax_error(source: Source, parser: Any, opened: list[Token], end: int, to
     )
 
 
-@cache
+@lru_cache(maxsize=1)
 def _parser() -> lark.Lark:
     package = Path(__file__).parents[1]
     in_wheel = package / "grammar"
@@ -171,13 +170,11 @@ def _parser() -> lark.Lark:
     )
     # The tables are slow to compute. Lark would keep them in the shared folder for temporary files,
     # where anyone could plant a pickle, and another process could read them half written.
-    with suppress(OSError, RuntimeError):
-        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tilery")
-        tables = home / f"grammar-{zlib.crc32(f'{grammar}{lark.__version__}{sys.version}'.encode()):08x}"
+    with suppress(OSError):
+        checksum = zlib.crc32(f"{grammar}{lark.__version__}{sys.version}".encode())
+        tables = cache.folder() / f"grammar-{checksum:08x}"
         if not tables.exists():
-            home.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=home) as private:
-                build(cache=os.path.join(private, "tables"))
-                os.replace(os.path.join(private, "tables"), tables)
+            with cache.replacing(tables) as new:
+                build(cache=str(new))
         return build(cache=str(tables))
     return build()
