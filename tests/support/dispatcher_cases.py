@@ -9,6 +9,8 @@ import dataclasses
 import enum
 import itertools
 import random
+import types
+from functools import partial
 from typing import Annotated
 
 import cuda.tile as ct
@@ -17,7 +19,7 @@ import numpy as np
 from support import fake_driver
 from support.fake_driver import Exported, OnGpu
 
-from tilery.cutile import frontend, release
+from tilery.cutile import arrays, frontend, release
 from tilery.cutile.state import backend
 
 fake_driver.install()
@@ -30,6 +32,10 @@ class Color(enum.Enum):
 
 class Level(enum.IntEnum):
     LOW = 1
+
+
+class Handle(types.SimpleNamespace):
+    pass
 
 
 class Text(str):
@@ -179,6 +185,31 @@ def check_calls():
     compare(None, array, programmatic_dependent_launch=1)
 
 
+def check_strict_mode():
+    host = np.zeros(4)
+    device = host.view(arrays.DeviceArray)
+    backend.is_on_device = lambda array: False
+    for value in (
+        lambda _: host,
+        lambda _: host.astype(np.complex64),
+        lambda _: [host],
+        lambda on_device: [on_device, host],
+        lambda on_device: (on_device, (1, host)),
+        lambda on_device: [on_device, on_device],
+    ):
+        kernel = kernel_of(None)
+        signatures = fake_driver.record_signatures(kernel)
+        theirs = outcome(
+            partial(backend.originals["launch"], 0, (1,), kernel, (value(OnGpu(host)),)), signatures
+        )
+        frontend.compile_to_bytecode = lambda *_: _EMPTY
+        ours = outcome(partial(ct.launch, 0, (1,), kernel, (value(device),)), signatures)
+        assert ours == theirs, f"ours:   {ours}\ntheirs: {theirs}"
+    handles = {"cuda_stream": 0, "ptr": 0, "handle": 0, "__cuda_stream__": lambda: (0, 0)}
+    for stream in (None, 0, True, *(Handle(**{name: each}) for name, each in handles.items())):
+        compare(None, 1, lambda kernel, x, stream=stream: (stream, (1,), kernel, (x,)))
+
+
 def check_from_kernel_args():
     for code in ["t1", "t2"] if release.HAS_TUPLES else ["t1"]:
         convention = ct.compilation.CallingConvention.from_code(code)
@@ -211,7 +242,7 @@ def main():
     check_from_kernel_args()
     backend.interceptor = lambda stream, launch: None
     backend.exclusive = True  # launches with no array are ours too
-    for check in (check_calls, check_values, check_dtypes, check_layouts):
+    for check in (check_calls, check_values, check_dtypes, check_layouts, check_strict_mode):
         check()
     print(f"agreed with cuda-tile {release.VERSION}")
 

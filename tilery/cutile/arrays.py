@@ -18,6 +18,10 @@ if not release.HAS_PACKED_FLOAT4:
     _DTYPES -= {host_arrays.PACKED_FLOAT4}
 
 
+class DeviceArray(np.ndarray):
+    """Our own copy of an array that would be on the GPU."""
+
+
 def is_array(value: object) -> bool:
     return not isinstance(value, type) and (
         hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__")
@@ -36,6 +40,8 @@ def is_on_host(array: Any) -> bool:
 
 def view(array: Any, name: str) -> tuple[np.ndarray, str]:
     """The array in NumPy's form, and the name of its dtype in cuda.tile."""
+    if backend.is_on_device and _shows_its_side(array) and not backend.is_on_device(array):
+        raise _not_on_device(array, name)
     try:
         found, dtype = _read(array)
     except host_arrays.NotOnHost:
@@ -47,6 +53,22 @@ def view(array: Any, name: str) -> tuple[np.ndarray, str]:
     if dtype not in _DTYPES:
         raise host_arrays.unsupported_dtype(lanes=2 if dtype == host_arrays.PACKED_FLOAT4 else 1)
     return found, dtype
+
+
+def _shows_its_side(array: Any) -> bool:
+    """JAX's arrays, and any wrapper, say that they are on the host even where they stand for the GPU's."""
+    return not isinstance(array, DeviceArray) if isinstance(array, np.ndarray) else bool(_torch_of(array))
+
+
+def _not_on_device(array: Any, name: str) -> Exception:
+    error: Exception = ValueError("Input array is not on a CUDA device")
+    try:
+        if isinstance(array, np.ndarray):  # NumPy itself refuses the way in which NVIDIA's dispatcher asks
+            array.__dlpack__(stream=-1)
+    except (RuntimeError, ValueError) as refusal:
+        error = refusal
+    error.add_note(f"Argument '{name}' is not on a CUDA device, but in host memory.")
+    return error
 
 
 def _read(array: Any) -> tuple[np.ndarray, str]:

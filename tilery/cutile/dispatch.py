@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -15,6 +16,8 @@ from tilery.errors import KernelFault
 from tilery.limits import MAX_GRID_EXTENT
 from tilery.program import Origin
 from tilery.runtime.arrays import NamedArray
+
+_STREAM_MODULES = ("torch.cuda", "cupy.cuda", "numba.cuda.cudadrv.driver")
 
 
 @dataclass(slots=True)
@@ -138,7 +141,7 @@ def _check_options(options: dict[str, Any]) -> None:
 
 
 def _check_call(stream: object, grid: Any, kernel: Any, values: Any) -> None:
-    if not stream_order.is_stream(stream):
+    if not (_is_known_to_nvidia(stream) if backend.is_on_device else stream_order.is_stream(stream)):
         raise refusals.unsupported_stream(stream)
     if not isinstance(grid, tuple):
         raise TypeError("Grid must be a tuple")
@@ -151,6 +154,12 @@ def _check_call(stream: object, grid: Any, kernel: Any, values: Any) -> None:
         raise refusals.wrong_operand("a tile kernel", "third", kernel)
     if not isinstance(values, tuple):
         raise refusals.wrong_operand("a tuple", "fourth", values)
+
+
+def _is_known_to_nvidia(stream: object) -> bool:
+    """Its dispatcher goes by the class, and knows no protocol."""
+    classes = (getattr(sys.modules.get(module), "Stream", ()) for module in _STREAM_MODULES)
+    return isinstance(stream, (int, *classes))
 
 
 def _grid_entry_error(axis: int, blocks: object) -> Exception:

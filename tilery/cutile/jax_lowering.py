@@ -11,7 +11,7 @@ import numpy as np
 from jax.interpreters import mlir
 
 from tilery import host_arrays, stream_order
-from tilery.cutile import dispatch
+from tilery.cutile import arrays, dispatch
 from tilery.cutile.state import backend
 
 
@@ -25,13 +25,13 @@ def _call(*inputs: Any, **call: Any) -> Any:
     # Compile now: an error raised inside a callback would lose its type.
     _prepare([_allocate(x) for x in inputs], **call)
 
-    def run(*arrays: Any) -> list[np.ndarray]:
-        copies = [_allocate(array) for array in arrays]  # JAX's own arrays must never change
-        for copy, array in zip(copies, arrays):
+    def run(*given: Any) -> list[np.ndarray]:
+        copies = [_allocate(array) for array in given]  # JAX's own arrays must never change
+        for copy, array in zip(copies, given):
             copy[...] = array
         launch, outputs = _prepare(copies, **call)
         launch.submit(stream_order.PER_THREAD)  # no other launch can see these arrays
-        return outputs
+        return list(map(np.asarray, outputs))
 
     return jax.pure_callback(run, list(call["output_shape_dtypes"]), *inputs)
 
@@ -63,9 +63,9 @@ def _prepare(
         outputs.append(next(sources["i"]) if role == "io" else _allocate(output_shape_dtypes[len(outputs)]))
         return outputs[-1]
 
-    return dispatch.prepare(None, grid, kernel, argument(tuple(roles))), outputs
+    return dispatch.prepare(0, grid, kernel, argument(tuple(roles))), outputs
 
 
 def _allocate(like: Any) -> np.ndarray:
     memory = host_arrays.allocate(math.prod(like.shape) * like.dtype.itemsize)
-    return memory.view(like.dtype).reshape(like.shape)
+    return memory.view(like.dtype).reshape(like.shape).view(arrays.DeviceArray)

@@ -32,6 +32,8 @@ def unknown_keyword(keyword: str) -> Exception:
 
 
 def unsupported_stream(stream: object) -> Exception:
+    if stream is None:
+        return TypeError("Stream is required, got None")
     quote = "'" if _REWORDED else ""
     return TypeError(f"Unsupported stream type {quote}{type_name(stream)}{quote}.")
 

@@ -19,6 +19,8 @@ class Backend:
     """Is given each stream and prepared launch, and decides when the launch runs."""
     timing: Callable[[Any], AbstractContextManager[object]] = nullcontext
     """Is given the stream of a launch that is timed, and is open around that launch."""
+    is_on_device: Callable[[Any], bool] | None = None
+    """Tells the side of a NumPy array or a tensor. With it, a launch takes only what it would on a GPU."""
     patches: Patches = field(default_factory=Patches)
     originals: dict[str, Callable[..., Any]] = field(default_factory=dict)
     """NVIDIA's own function for each hook that has been diverted."""

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
+from tilery import settings
 from tilery.cutile.state import backend
 from tilery.ir import ENTRY
-from tilery.standin import streams, tally
+from tilery.standin import sides, streams, tally
 from tilery.tools.strict import is_timed
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 def install() -> None:
     backend.exclusive, backend.interceptor = True, _submit
     backend.timing = _timing
+    if settings.strict():
+        backend.is_on_device = sides.is_on_device
 
 
 def _submit(stream: object, launch: PreparedLaunch) -> None:
