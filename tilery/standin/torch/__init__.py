@@ -5,12 +5,15 @@ its CPU paths.
 """
 
 from tilery.standin.torch import (
+    allocations,
     autocast,
     compiling,
     custom_ops,
     device,
     dispatching,
     graphs,
+    moving,
+    queries,
     seeds,
     streams,
     tensors,
@@ -18,5 +21,7 @@ from tilery.standin.torch import (
 
 
 def install() -> None:
-    for part in (device, streams, seeds, graphs, autocast, custom_ops, compiling, tensors, dispatching):
+    for part in (device, streams, allocations, seeds, graphs, autocast, custom_ops, compiling):
+        part.install()
+    for part in (moving, queries, tensors, dispatching):
         part.install()

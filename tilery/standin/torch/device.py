@@ -2,21 +2,43 @@
 
 from __future__ import annotations
 
-import collections
+import sys
 import types
+from functools import partial
 from typing import Any
 
 import torch
 
 from tilery import card
 from tilery.standin.answers import constant, nothing_to_do
-from tilery.standin.torch import patching, streams
+from tilery.standin.torch import allocations, patching, streams
 from tilery.standin.torch.placement import DeviceContext, require_device
 
 
 def _properties(device: Any = None) -> card.Properties:
     require_device(device)
     return card.properties()
+
+
+def _free_and_total_memory(device: Any = None) -> tuple[int, int]:
+    total = _properties(device).total_memory
+    return max(total - torch.cuda.memory_reserved(), 0), total
+
+
+def _profile_on_the_host(start: Any, self: Any, *args: Any, **kwargs: Any) -> None:
+    """The device's work is done by the host, and the profiler refuses to record nothing."""
+    kinds = torch.profiler.ProfilerActivity
+    if kinds.CUDA in (activities := list(kwargs.get("activities") or ())):
+        kwargs["activities"] = {kinds.CPU, *activities}
+    start(self, *args, **kwargs)
+
+
+def _capturable_devices(truth: Any, *args: Any, **kwargs: Any) -> list[str]:
+    return [*truth(*args, **kwargs), "cpu"]
+
+
+def _device_module(truth: Any, device: Any = None) -> Any:
+    return torch.cuda if device is None else truth(device)
 
 
 def _architecture() -> str:
@@ -26,16 +48,11 @@ def _architecture() -> str:
 # torch itself must go on seeing no GPU.
 _PRESENCE = {"is_available": True, "is_initialized": True, "device_count": 1}
 
-_WITH_NOTHING_TO_DO = """
-    _sleep empty_cache init ipc_collect reset_accumulated_memory_stats reset_max_memory_allocated
-    reset_max_memory_cached reset_peak_memory_stats set_per_process_memory_fraction set_sync_debug_mode
-""".split()  # noqa: SIM905
-_NOT_MEASURED = """
-    max_memory_allocated max_memory_cached max_memory_reserved memory_allocated memory_cached memory_reserved
-    memory_usage utilization get_sync_debug_mode
-""".split()  # noqa: SIM905
+_WITH_NOTHING_TO_DO = "_sleep init ipc_collect set_per_process_memory_fraction set_sync_debug_mode".split()  # noqa: SIM905
+_NOT_MEASURED = ("memory_usage", "utilization", "get_sync_debug_mode")
 
 _REPLACEMENTS: dict[str, Any] = {
+    **allocations.REPLACEMENTS,
     **streams.REPLACEMENTS,
     **dict.fromkeys(_WITH_NOTHING_TO_DO, nothing_to_do),
     **dict.fromkeys(_NOT_MEASURED, constant(0)),
@@ -52,10 +69,8 @@ _REPLACEMENTS: dict[str, Any] = {
     "get_device_properties": _properties,
     "is_bf16_supported": constant(True),
     "is_tf32_supported": constant(True),
-    "mem_get_info": lambda device=None: (_properties(device).total_memory,) * 2,
+    "mem_get_info": _free_and_total_memory,
     "memory_snapshot": lambda *args, **kwargs: [],
-    "memory_stats": lambda device=None: collections.defaultdict(int),
-    "memory_summary": constant("tilery's stand-in device does not measure memory"),
     "set_device": require_device,
     "set_device_index": require_device,
 }
@@ -91,5 +106,10 @@ def install() -> None:
     torch._C._cuda_clearCublasWorkspaces = nothing_to_do
     # Asking for cuDNN's attention, say, would switch off the only two kinds that the CPU has.
     torch._C._set_sdp_use_flash, torch._C._set_sdp_use_math = nothing_to_do, nothing_to_do
+    patching.wrap(torch.profiler.profile, "__init__", _profile_on_the_host)
+    patching.tell_program(torch, "get_device_module", partial(_device_module, torch.get_device_module))
+    for name, module in list(sys.modules.items()):
+        if name.startswith("torch.optim.") and hasattr(module, "_get_capturable_supported_devices"):
+            patching.wrap(module, "_get_capturable_supported_devices", _capturable_devices)
     if torch.version.cuda is None:
         torch.version.__class__ = _VersionWithCuda

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
 
@@ -12,9 +12,11 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from tilery import settings
-from tilery.standin.torch import accesses, patching, placement, tensors
-from tilery.standin.torch.placement import Side
+from tilery.standin.torch import accesses, allocations, autocast, mixing, patching, placement, seeds, tensors
+from tilery.standin.torch.placement import Side, tensors_in
 
+_aten = torch.ops.aten
+_LEGACY_CONSTRUCTORS = (_aten.lift_fresh.default, _aten.empty.memory_format)
 _Key = torch._C.DispatchKey
 _has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
 
@@ -33,7 +35,7 @@ class _Watcher(TorchDispatchMode):  # type: ignore[misc]
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         # The only modes below this one are those that trace.
-        if torch._C._len_torch_dispatch_stack() or not isinstance(op, torch._ops.OpOverload):
+        if torch._C._len_torch_dispatch_stack():
             return op(*args, **kwargs)
         if any(kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__ for kind in types):
             return NotImplemented  # The subclass turns it into ops on plain tensors, which come back here.
@@ -56,8 +58,14 @@ def _watching() -> Iterator[None]:
 @cache
 def _runner(op: Any) -> Callable[[Any, Any, dict[str, Any]], Any]:
     name = op.name()
-    if op.namespace == "profiler" or not torch._C._dispatch_has_kernel(name):
-        return lambda op, args, kwargs: op(*args, **kwargs)
+    if name.startswith(("auto_functionalized", "with_effects")):
+        return _run_wrapped
+    if (
+        not isinstance(op, torch._ops.OpOverload)
+        or op.namespace == "profiler"
+        or not torch._C._dispatch_has_kernel(name)
+    ):
+        return _run_unwatched
     if _has_kernel(name, _Key.CompositeImplicitAutograd) and not _has_kernel(name, _Key.CPU):
         return _run_parts
     return _run_builtin if op.namespace in ("aten", "prims", "c10d") else _run_custom
@@ -65,17 +73,31 @@ def _runner(op: Any) -> Callable[[Any, Any, dict[str, Any]], Any]:
 
 def _run_parts(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """Autograd takes such an op apart, but it is off in inference mode."""
-    if not _are_dense(_tensors_in((*args, *kwargs.values()))):
-        return op(*args, **kwargs)
+    if not _are_dense(tensors_in((*args, *kwargs.values()))):
+        return _run_unwatched(op, args, kwargs)
     with _watching():
         return op._op_dk(_Key.CompositeImplicitAutograd, *args, **kwargs)
 
 
+def _run_wrapped(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    """What `torch.compile` makes of a custom op that writes to its arguments."""
+    with _watching():
+        return op.py_kernels[_Key.CompositeExplicitAutograd](*args, **kwargs)
+
+
+def _run_unwatched(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    """For ops that refuse to run under a mode, as `torch.cond` does, or that touch no dense memory."""
+    result, operands = op(*args, **kwargs), tensors_in((*args, *kwargs.values()))
+    for tensor in tensors_in((result,)):
+        _place(tensor, placement.common_side(operands), operands)
+    return result
+
+
 def _run_custom(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """Watch what a custom op does, whatever its schema says."""
-    operands = _tensors_in((*args, *kwargs.values()))
+    operands = tensors_in((*args, *kwargs.values()))
     if not _are_dense(operands):
-        return op(*args, **kwargs)
+        return _run_unwatched(op, args, kwargs)
     key = _Key.BackendSelect if not operands and _has_kernel(op.name(), _Key.BackendSelect) else _Key.CPU
     with (
         torch.overrides.enable_reentrant_dispatch(),
@@ -88,35 +110,53 @@ def _run_custom(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 
 def _run_builtin(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     with torch._C.DisableTorchFunction():
-        return accesses.dispatch(op, args, kwargs, partial(_run_and_place, op, args, kwargs))
+        operands = tensors_in((*args, *kwargs.values()))
+        if len(operands) > 1:
+            mixing.check(op, args, kwargs, operands)
+        return accesses.dispatch(op, args, kwargs, partial(_run_and_place, op, args, kwargs, operands))
 
 
-def _run_and_place(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-    side = _side_of_results(op, _tensors_in((*args, *kwargs.values())))
-    result = op(*args, **kwargs)
-    if side:
-        for tensor in _tensors_in((result,)):
-            placement.mark(tensor, side, overwrite=False)
+def _run_and_place(op: Any, args: Any, kwargs: dict[str, Any], operands: list[Any]) -> Any:
+    side = _side_of_results(op, operands)
+    if _is_random(op):
+        with seeds.drawing_on(side):
+            result = allocations.run(op, args, kwargs)
+    else:
+        result = allocations.run(op, args, kwargs)
+    if mixing.goes_by_index(op):
+        for index, tensor in enumerate(result or ()):
+            _place(tensor, placement.common_side(mixing.at_index(args, index)), operands)
+    elif side:
+        for tensor in tensors_in((result,)):
+            _place(tensor, side, operands)
     return result
 
 
 def _side_of_results(op: Any, operands: list[Any]) -> Side | None:
     call = placement.current_call
-    if op is torch.ops.aten.lift_fresh.default or not operands:
-        return call.side
-    if op.is_view:
+    if op is _aten.lift_fresh.default or not operands:
+        return call.side or (Side.HOST if op in _LEGACY_CONSTRUCTORS and _is_called_from_python() else None)
+    if op.is_view or op.overloadpacket in (_aten.copy_, _aten.set_):
         return None
     return call.side if call.is_named else placement.common_side(operands)
 
 
-def _tensors_in(values: Iterable[Any]) -> list[Any]:
-    found = []
-    for value in values:
-        if isinstance(value, torch.Tensor):
-            found.append(value)
-        elif isinstance(value, (list, tuple)):
-            found += _tensors_in(value)
-    return found
+def _is_called_from_python() -> bool:
+    """Unlike other calls, `torch.Tensor(...)` leaves the function mode on the stack."""
+    return bool(torch._C._len_torch_function_stack()) and torch._C._current_autograd_node() is None
+
+
+def _place(tensor: Any, side: Side | None, operands: list[Any]) -> None:
+    storage = placement.storage_of(tensor)
+    if side and storage is not None and placement.side_of_storage(storage) is None:
+        placement.mark_storage(storage, side)
+        if side is Side.DEVICE and not any(placement.storage_of(each) is storage for each in operands):
+            allocations.allocated(storage)
+
+
+@cache
+def _is_random(op: Any) -> bool:
+    return torch.Tag.nondeterministic_seeded in op.tags
 
 
 def _are_dense(operands: list[Any]) -> bool:
@@ -124,6 +164,7 @@ def _are_dense(operands: list[Any]) -> bool:
 
 
 def _run_thread(run: Callable[..., Any], *args: Any) -> Any:
+    autocast.start_thread()
     with _watching():
         return run(*args)
 

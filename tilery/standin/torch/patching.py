@@ -7,13 +7,19 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from tilery import settings
 
-def called_by_program() -> bool:
-    """Whether the caller of the function that asks is neither torch nor tilery."""
-    module = sys._getframe(1).f_back
+# Where torch should repeat what we tell the program: in printing, comparing, and folding constants.
+_SPEAK_FOR_THE_PROGRAM = {"torch._tensor_str"}
+if settings.strict():
+    _SPEAK_FOR_THE_PROGRAM |= {"torch.testing._comparison", "torch._dynamo.variables.torch"}
+
+
+def called_by_program(depth: int = 1) -> bool:
+    """Whether the caller of the function that asks is neither torch nor tilery. `wrap` adds a frame."""
+    module = sys._getframe(depth).f_back
     name = str(module.f_globals.get("__name__")) if module else ""
-    # Printing is the one place where torch should repeat what we tell the program.
-    return name.partition(".")[0] not in ("torch", "tilery") or name == "torch._tensor_str"
+    return name.partition(".")[0] not in ("torch", "tilery") or name in _SPEAK_FOR_THE_PROGRAM
 
 
 def wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:

@@ -1,7 +1,8 @@
 """Which side a tensor is on: the host, or the stand-in device.
 
 The mark is on the storage, so that views, parameters and `.data` share it. A tensor that was computed out of
-our sight, such as a gradient, has none. It is reported as being on the device, and copied in both directions.
+our sight, such as a gradient outside strict mode, has none. It is reported as being on the device,
+copied in both directions, and goes with tensors of either side.
 """
 
 from __future__ import annotations
@@ -27,6 +28,8 @@ CPU = torch.device("cpu")
 # What torch's own code gets as the device of a device tensor. It equals CPU, and is known by its identity
 # when torch passes it back to make another tensor.
 CUDA_IN_DISGUISE = torch.device("cpu")
+
+DEVICES = {Side.HOST: CPU, Side.DEVICE: CUDA}
 
 _MARK = "_tilery_side"
 _PIN = "_tilery_pinned"
@@ -90,8 +93,23 @@ def storage_of(tensor: Any) -> Any:
     with torch._C.DisableTorchFunction():
         try:
             return torch._C.TensorBase.untyped_storage(tensor)
-        except RuntimeError:  # Sparse tensors and those inside vmap have none.
-            return None
+        except RuntimeError:  # Sparse tensors have none, and inside vmap or grad a wrapper hides it.
+            functorch = torch._C._functorch
+            return (
+                storage_of(functorch.get_unwrapped(tensor))
+                if functorch.is_functorch_wrapped_tensor(tensor)
+                else None
+            )
+
+
+def tensors_in(values: Iterable[Any]) -> list[Any]:
+    found = []
+    for value in values:
+        if isinstance(value, torch.Tensor):
+            found.append(value)
+        elif isinstance(value, (list, tuple)):
+            found += tensors_in(value)
+    return found
 
 
 def common_side(values: Iterable[Any]) -> Side | None:

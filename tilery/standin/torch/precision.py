@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from tilery.standin.torch import placement
+from tilery.standin.torch import allocations, placement
 from tilery.standin.torch.placement import Side
 
 HALVES = (torch.float16, torch.bfloat16)
@@ -37,7 +37,7 @@ def call(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     adapted = _ADAPTED.get(func)
     if not adapted or "out" in kwargs or placement.common_side((*args, *kwargs.values())) is Side.HOST:
         return func(*args, **kwargs)
-    return adapted(func, args, kwargs)
+    return allocations.as_one_op(adapted, func, args, kwargs)
 
 
 def _correctly_rounded(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
@@ -59,8 +59,10 @@ def _histogram(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 
 
 def _summed(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    if func in _PRODUCTS and args and isinstance(args[-1], torch.dtype):
+        args, kwargs = args[:-1], {**kwargs, "out_dtype": args[-1]}
     dtypes = {value.dtype for value in (*args, *kwargs.values()) if _is_numeric(value)}
-    if len(dtypes) != 1 or torch.is_autocast_enabled("cpu"):
+    if len(dtypes) != 1 or torch.is_autocast_enabled("cpu") or torch.is_autocast_enabled("cuda"):
         return func(*args, **kwargs)
     (dtype,) = dtypes
     if dtype in HALVES:

@@ -1,0 +1,114 @@
+"""The expectations are torch's documented behaviour with a CUDA device, and an H100's answers."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+import torch
+from torch.utils.checkpoint import checkpoint
+
+
+@pytest.fixture
+def d():
+    return torch.ones(4, device="cuda")
+
+
+@pytest.fixture
+def h():
+    return torch.ones(4)
+
+
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.inference_mode])
+@pytest.mark.parametrize(
+    "mix",
+    [
+        lambda d, h: d + h,
+        lambda d, h: d @ h,
+        lambda d, h: torch.stack([h, d]),
+        lambda d, h: torch.add(d, d, out=h),
+        lambda d, h: h[d.long()],
+        lambda d, h: d.normal_(generator=torch.Generator()),
+    ],
+)
+def test_mixing_raises(mix, mode, d, h):
+    with mode(), pytest.raises(RuntimeError, match="device"):
+        mix(d, h)
+
+
+def test_the_exceptions(d, h):
+    assert (d * h[0]).is_cuda and d[h.long()].is_cuda and d.copy_(h).is_cuda and d.new_tensor([1]).is_cuda
+    assert [each.is_cuda for each in torch._foreach_add([d, h], [d, h])] == [True, False]
+
+
+def test_numpy_needs_a_copy(d):
+    with pytest.raises(TypeError, match="can't convert cuda:0"):
+        np.asarray(d)
+    assert d.numpy(force=True).tolist() == [1] * 4
+
+
+@pytest.mark.parametrize("make", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x)), torch.vmap(torch.sin)])
+def test_sides_are_kept(make, d, h):
+    assert make(d).is_cuda and not make(h).is_cuda
+
+
+def test_gradients_come_home(d, h):
+    scale = torch.tensor(2.0, requires_grad=True)
+    (h.requires_grad_().cuda() * scale).sum().backward()
+    assert not h.grad.is_cuda and not scale.grad.is_cuda and scale.grad == 4
+
+
+def test_memory_is_aligned_counted_and_can_grow(d):
+    before = torch.cuda.memory_allocated()
+    x = d + 1
+    assert x.data_ptr() % 512 == 0 and torch.cuda.memory_allocated() - before == 512
+    x.resize_(1024)
+    assert x.data_ptr() % 512 == 0 and torch.cuda.memory_allocated() - before == 4096
+    assert x[:4].tolist() == [2] * 4
+    del x
+    assert torch.cuda.memory_allocated() == before
+
+
+def test_the_device_has_its_own_generator():
+    torch.manual_seed(0)
+    first = torch.rand(2)
+    torch.manual_seed(0)
+    assert torch.rand(2, device="cuda").tolist() != first.tolist() == torch.rand(2).tolist()
+
+
+def test_a_checkpoint_draws_the_same_numbers_again():
+    x = torch.ones(64, device="cuda", requires_grad=True)
+    y = checkpoint(torch.nn.functional.dropout, x, use_reentrant=False)
+    y.sum().backward()
+    assert torch.equal(x.grad, y)
+
+
+def test_autocast_follows_the_lists_of_cuda(d, h):
+    with torch.autocast("cuda"):
+        assert (d[None] @ d[:, None]).dtype == torch.half
+        assert (h[None] @ h[:, None]).dtype == d.half().softmax(0).dtype == d.half().exp().dtype == torch.float32
+
+
+def test_compiled_code_knows_its_side(d, h):
+    @torch.compile(fullgraph=True)
+    def step(x):
+        return x * torch.full((4,), 2.0 if x.is_cuda else 3.0, device=x.device)
+
+    assert step(d).is_cuda and step(d).tolist() == [2] * 4
+    assert not step(h).is_cuda and step(h).tolist() == [3] * 4
+    step(d.requires_grad_()).sum().backward()
+    assert d.grad.is_cuda and d.grad.tolist() == [2] * 4
+
+
+@pytest.mark.parametrize(("declared", "expected"), [(["out"], 2), ([], 1)])
+def test_compiling_drops_a_write_that_an_op_hides(declared, expected, d):
+    @torch.library.custom_op(f"strict_torch::copy_{expected}", mutates_args=declared)
+    def copy_into(x: torch.Tensor, out: torch.Tensor) -> None:
+        out.copy_(x)
+
+    def step(x):
+        out = torch.zeros_like(x)
+        copy_into(x, out)
+        return out + 1
+
+    assert torch.compile(step, fullgraph=True)(d).tolist() == [expected] * 4
