@@ -47,7 +47,9 @@ def test_numpy_needs_a_copy(d):
     assert d.numpy(force=True).tolist() == [1] * 4
 
 
-@pytest.mark.parametrize("make", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x)), torch.vmap(torch.sin)])
+@pytest.mark.parametrize(
+    "make", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x)), torch.vmap(torch.sin)]
+)
 def test_sides_are_kept(make, d, h):
     assert make(d).is_cuda and not make(h).is_cuda
 
@@ -86,10 +88,14 @@ def test_a_checkpoint_draws_the_same_numbers_again():
 def test_autocast_follows_the_lists_of_cuda(d, h):
     with torch.autocast("cuda"):
         assert (d[None] @ d[:, None]).dtype == torch.half
-        assert (h[None] @ h[:, None]).dtype == d.half().softmax(0).dtype == d.half().exp().dtype == torch.float32
+        assert (
+            (h[None] @ h[:, None]).dtype == d.half().softmax(0).dtype == d.half().exp().dtype == torch.float32
+        )
 
 
 def test_compiled_code_knows_its_side(d, h):
+    assert torch.compile(lambda x: (x.cpu() + 1).to("cuda").new_ones(1), fullgraph=True)(d).is_cuda
+
     @torch.compile(fullgraph=True)
     def step(x):
         return x * torch.full((4,), 2.0 if x.is_cuda else 3.0, device=x.device)
@@ -105,6 +111,8 @@ def test_compiling_drops_a_write_that_an_op_hides(declared, expected, d):
     @torch.library.custom_op(f"strict_torch::copy_{expected}", mutates_args=declared)
     def copy_into(x: torch.Tensor, out: torch.Tensor) -> None:
         out.copy_(x)
+
+    copy_into.register_fake(lambda x, out: None)
 
     def step(x):
         out = torch.zeros_like(x)

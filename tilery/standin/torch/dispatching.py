@@ -117,7 +117,7 @@ def _run_builtin(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 
 
 def _run_and_place(op: Any, args: Any, kwargs: dict[str, Any], operands: list[Any]) -> Any:
-    side = _side_of_results(op, operands)
+    side = _side_of_results(op, [each for each in operands if each is not kwargs.get("out")])
     if _is_random(op):
         with seeds.drawing_on(side):
             result = allocations.run(op, args, kwargs)

@@ -202,8 +202,11 @@ def _arrived(storage: Any, side: Side | None) -> Any:
     return storage
 
 
-def _clone_storage(clone: Callable[[Any], Any], storage: Any) -> Any:
-    return _arrived(placement.call_on(None, clone, (storage,), {}), placement.side_of_storage(storage))
+def _clone_storage(storage: Any) -> Any:
+    copy = _arrived(
+        type(storage)(storage.nbytes(), device=storage.device), placement.side_of_storage(storage)
+    )
+    return copy.copy_(storage)
 
 
 def _send_storage(storage: Any) -> Any:
@@ -227,7 +230,6 @@ HANDLERS: dict[Any, Callable[..., Any]] = {
     _Base.new_tensor: _new_tensor,
     _Base.pin_memory: _pin_memory,
     _Base.is_pinned: lambda tensor, device=None: placement.is_pinned(tensor),
-    _Base.record_stream: lambda tensor, stream: None,
     torch.as_tensor: partial(_convert, torch.as_tensor, "data"),
     torch.tensor: partial(_convert, torch.tensor, "data"),
     torch.asarray: partial(_convert, torch.asarray, "obj"),
@@ -253,5 +255,5 @@ def install() -> None:
         for module in (torch, torch.utils.dlpack):
             patching.wrap(module, "from_dlpack", partial(_share, None))
         patching.wrap(torch._C, "_group_tensors_by_device_and_dtype", _group_by_device)
-        patching.wrap(torch.UntypedStorage, "clone", _clone_storage)
+        torch.UntypedStorage.clone = _clone_storage
         ForkingPickler.register(torch.UntypedStorage, _send_storage)

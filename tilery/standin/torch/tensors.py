@@ -31,7 +31,7 @@ _FACTORIES = """
 """.split()  # noqa: SIM905
 _METHODS = """
     cpu cuda is_pinned new_empty new_empty_strided new_full new_ones new_tensor new_zeros pin_memory
-    record_stream to type type_as
+    to type type_as
 """.split()  # noqa: SIM905
 
 _originals: dict[Any, Any] = {}

@@ -5,12 +5,13 @@ Fake tensors are the CPU's, and carry their sides as real ones do. Importing thi
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import torch
-from torch._dynamo import convert_frame, types, utils
+from torch._dynamo import convert_frame, trace_rules, types, utils
 from torch._dynamo.backends.common import aot_autograd
 from torch._dynamo.guards import GuardBuilder, install_guard
 from torch._dynamo.source import AttrSource
@@ -91,6 +92,14 @@ def _convert_frame(convert: Callable[..., Any], converter: Any, frame: Any, *arg
     return convert(converter, frame, *args, **kwargs)
 
 
+@cache
+def _tensor_methods(listed: Callable[[], Any]) -> Any:
+    """Dynamo knows a native method by finding it on `Tensor`, where the stand-in has wrapped some."""
+    wrapped = (getattr(method, "__wrapped__", None) for method in vars(torch.Tensor).values())
+    return frozenset({*listed(), *filter(inspect.ismethoddescriptor, wrapped)})
+
+
+patching.wrap(trace_rules, "get_tensor_method", _tensor_methods)
 setattr(torch.Tensor, _IS_ON_HOST, property(lambda tensor: placement.side_of(tensor) is Side.HOST))
 patching.wrap(VariableBuilder, "wrap_tensor", _wrap_input)
 patching.wrap(TensorVariable, "var_getattr", _attribute)
