@@ -146,3 +146,12 @@ def test_autocast_and_loss_scaling_for_cuda():
     assert doubled.dtype == torch.float32
     torch.amp.GradScaler(init_scale=4.0).scale(doubled.sum()).backward()
     assert x.grad.tolist() == [[8, 8], [8, 8]]
+
+
+def test_autocast_does_not_reach_a_replay():
+    x, graph = torch.full((1, 1), 1 + 2**-12, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        y = x @ x
+    with torch.autocast("cuda"):
+        graph.replay()
+    assert y.item() > 1

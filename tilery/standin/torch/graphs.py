@@ -74,7 +74,7 @@ def _replay(stream: Stream, call: Any, outputs: list[Any]) -> None:
         stream,
         torch._C.DisableTorchFunction(),
         torch.inference_mode(),
-        torch.autocast("cpu", enabled=False),
+        torch._C._DisableAutocast(),
     ):
         for output, value in zip(outputs, _tensors(call())):
             output.copy_(value, non_blocking=True)
