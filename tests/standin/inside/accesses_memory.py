@@ -199,6 +199,15 @@ def test_a_mask_may_be_its_own_target():
     assert mask.masked_fill_(mask, False).tolist() == [False, False]
 
 
+def test_an_op_that_is_not_watched_may_write_its_operands():
+    @torch.library.custom_op("accesses::densify", mutates_args=["out"])
+    def densify(x: torch.Tensor, out: torch.Tensor) -> None:
+        out.copy_(x.to_dense())
+
+    densify(ones(2).to_sparse(), out := empty(2))
+    assert out.tolist() == [1, 1]
+
+
 def test_opcheck_may_look_at_an_output_before_it_is_written():
     @torch.library.custom_op("accesses::fill_four", mutates_args=["out"])
     def op(out: torch.Tensor) -> None:

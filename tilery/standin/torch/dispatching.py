@@ -13,6 +13,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from tilery import settings
 from tilery.standin.torch import accesses, allocations, autocast, mixing, patching, placement, seeds, tensors
+from tilery.standin.torch.accesses import memory
 from tilery.standin.torch.placement import Side, tensors_in
 
 _aten = torch.ops.aten
@@ -88,6 +89,8 @@ def _run_wrapped(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 def _run_unwatched(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """For ops that refuse to run under a mode, as `torch.cond` does, or that touch no dense memory."""
     result, operands = op(*args, **kwargs), tensors_in((*args, *kwargs.values()))
+    for operand in operands:
+        memory.forget_marks(operand)
     for tensor in tensors_in((result,)):
         _place(tensor, placement.common_side(operands), operands)
     return result
