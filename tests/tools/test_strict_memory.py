@@ -111,6 +111,23 @@ def test_atomics_on_two_streams_do_not_race():
     reported("data-race", launch_on, streams.Timeline("three"), copy, 1, x[292:], zeros(8))
 
 
+@pytest.mark.parametrize("count", [1, 95, 96, 97, 400])
+def test_the_last_of_a_long_run_on_one_stream_still_races(count):
+    array, first = zeros(400), streams.Timeline("one")
+    buffer = buffers.of(array, array.ctypes.data, array.nbytes)
+
+    def write(timeline, view):
+        with streams.working(timeline, "work") as work:
+            work.add(buffer, "writes", view)
+
+    for index in range(count):
+        write(first, array[index : index + 1])
+    assert len(buffer.uses) < 100
+    reported(
+        "data-race", write, streams.Timeline("two"), np.broadcast_to(array[count - 1 :], (2, 401 - count))
+    )
+
+
 STREAM = st.integers(0, 3)
 STEPS = st.one_of(
     st.tuples(st.sampled_from(["reads", "writes"]), STREAM, VIEWS),

@@ -21,7 +21,7 @@ from tilery.tools.strict.buffers import Buffer
 from tilery.tools.strict.host import program_line
 from tilery.tools.strict.streams import Clock, Timeline
 
-Work: TypeAlias = Callable[[], object]
+Job: TypeAlias = Callable[[], object]
 Views: TypeAlias = Iterable[tuple[Buffer, Array] | tuple[Buffer, Array, Array]]
 """The third is a mask, where only some of the view's elements are meant."""
 
@@ -66,7 +66,7 @@ def capturing(stream: object) -> bool:
     return _graph_of(stream) is not None
 
 
-def submit(stream: object, work: Work) -> None:
+def submit(stream: object, work: Job) -> None:
     """Do `work` now, or add it to the graph that is capturing the stream."""
     if graph := _graph_of(stream):
         graph.recorded.append(work)
@@ -74,7 +74,7 @@ def submit(stream: object, work: Work) -> None:
         work()
 
 
-def submit_launch(stream: object, what: str, launch: Work) -> None:
+def submit_launch(stream: object, what: str, launch: Job) -> None:
     """A graph's launches are inside the launch of the graph, so they follow the stream of its replay."""
     work = _in_order(stream, what, lambda _: launch()) if settings.strict() else launch
     submit(stream, partial(run_in_turn, stream, work))
@@ -92,7 +92,7 @@ def submit_op(stream: object, what: str, reads: Views = (), writes: Views = (), 
     submit(stream, _in_order(stream, what, touch))
 
 
-def _in_order(stream: object, what: str, run: Callable[[order.Work], object]) -> Work:
+def _in_order(stream: object, what: str, run: Callable[[order.Work], object]) -> Job:
     timeline, line = timeline_of(stream), program_line()
 
     def work() -> None:
@@ -130,7 +130,7 @@ def _refuse_if(is_captured: bool) -> None:
 
 class Graph:
     def __init__(self) -> None:
-        self.recorded: list[Work] = []
+        self.recorded: list[Job] = []
         self._timelines: list[Timeline] = []
         """In strict mode, the stream that began the capture and then those that events joined to it."""
 
@@ -156,7 +156,7 @@ class Graph:
     def replay(self, stream: object) -> None:
         submit(stream, partial(run_in_turn, stream, partial(self._run, tuple(self.recorded), stream)))
 
-    def _run(self, recorded: tuple[Work, ...], stream: object) -> None:
+    def _run(self, recorded: tuple[Job, ...], stream: object) -> None:
         outer, main = _thread.replaying, _as_replayed(timeline_of(stream))
         branches = [Timeline(f"a graph's branch from {each.name}") for each in self._timelines[1:]]
         _thread.replaying = dict(zip(self._timelines, [main, *branches]))

@@ -65,7 +65,7 @@ def apply(
 
 
 def _write(view: Any, chosen: Any, numbers: Any) -> None:
-    if (buffer := _buffer_of(view)) and (buffer.unwritten or np.any(numbers)):
+    if (buffer := _buffer_of(view)) and (buffer.unwritten or np.count_nonzero(numbers)):
         if chosen is not None:
             before = unwritten.numbers_in(buffer, view)
             numbers = np.where(chosen, numbers, 0 if before is None else before)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from tilery.plugin import Mirror
 
 if TYPE_CHECKING:
-    from tilery.tools.strict.streams import Use
+    from tilery.tools.strict.streams import Timeline, Use
 
 _FEWEST_TO_SWEEP = 64
 
@@ -27,6 +27,8 @@ class Buffer:
         """Whether elements have been written since the mirror was last seen to have an unwritten one."""
         self.uses: list[Use] = []
         """The recent work on it that the host has not waited for."""
+        self.only_timeline: Timeline | None = None
+        """That of all the uses, if they have one."""
 
     @property
     def is_live(self) -> bool:

@@ -11,8 +11,8 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from dataclasses import replace
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from tilery.ir import ElementType, Location
 from tilery.plugin import Array, Piece, piece_of
 from tilery.tools.strict.buffers import Buffer, buffers
 from tilery.tools.strict.host import program_line, report_on_host
-from tilery.tools.strict.regions import Region
+from tilery.tools.strict.touched import TouchedBytes
 
 Clock: TypeAlias = dict[int, int]
 """For each timeline, the time of its last work that is known to be over."""
@@ -88,14 +88,13 @@ def _advance(clock: Clock, other: Clock) -> None:
             clock[number] = time
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
+class Use(NamedTuple):
     """What one piece of work did to one buffer."""
 
     timeline: Timeline | None
     time: int
     touch: Touch
-    region: Region
+    touched: TouchedBytes
     what: str
     line: Location | None
 
@@ -104,25 +103,26 @@ class Work:
     """Gathers what a launch, a library's op or the host touches."""
 
     def __init__(self) -> None:
-        self.regions: dict[tuple[Buffer, Touch], Region] = {}
+        self.touched: dict[tuple[Buffer, Touch], TouchedBytes] = {}
 
     def add(self, buffer: Buffer, touch: Touch, view: Array, chosen: Array | None = None) -> None:
         """`chosen` is a mask of the view's elements."""
-        if view.size and (chosen is None or chosen.any()):
+        if view.size and chosen is None:
+            self._bytes_of(buffer, touch).add_view(view)
+        elif chosen is not None and view.size and chosen.any():
             piece, forwards = piece_of(view)
-            if chosen is not None:
-                cells = np.broadcast_to(piece.cell_indices().reshape(piece.shape), view.shape)[forwards][
-                    chosen
-                ]
-                piece = replace(piece, first=cells, shape=(1,), strides=(1,), span=0)
-            self.add_piece(buffer, touch, piece)
+            cells = np.broadcast_to(piece.cell_indices().reshape(piece.shape), view.shape)[forwards][chosen]
+            self.add_piece(buffer, touch, replace(piece, first=cells, shape=(1,), strides=(1,), span=0))
 
     def add_piece(
         self, buffer: Buffer, touch: Touch, piece: Piece, element: ElementType | None = None
     ) -> None:
-        if (buffer, touch) not in self.regions:
-            self.regions[buffer, touch] = Region(buffer)
-        self.regions[buffer, touch].add(piece, element)
+        self._bytes_of(buffer, touch).add_piece(piece, element)
+
+    def _bytes_of(self, buffer: Buffer, touch: Touch) -> TouchedBytes:
+        if (found := self.touched.get((buffer, touch))) is None:
+            found = self.touched[buffer, touch] = TouchedBytes(buffer)
+        return found
 
 
 current_work: ContextVar[Work | None] = ContextVar("tilery.strict.work", default=None)
@@ -140,9 +140,9 @@ def working(timeline: Timeline | None, what: str, line: Location | None = None) 
     line, races = line or program_line(), []
     with buffers.lock:
         clock = timeline.tick() if timeline else {}
-        for (buffer, touch), region in work.regions.items():
-            region.close()
-            use = Use(timeline, clock[timeline.number] if timeline else 0, touch, region, what, line)
+        for (buffer, touch), touched in work.touched.items():
+            touched.close()
+            use = Use(timeline, clock[timeline.number] if timeline else 0, touch, touched, what, line)
             races += _admit(buffer, use, clock)
     for earlier, later, offset in races[:1]:
         streams = [use.timeline.name if use.timeline else "the host" for use in (earlier, later)]
@@ -155,15 +155,25 @@ def working(timeline: Timeline | None, what: str, line: Location | None = None) 
 
 def _admit(buffer: Buffer, use: Use, clock: Clock) -> list[tuple[Use, Use, int]]:
     """Note a use of a buffer. Returns its races, each with the first byte that is shared."""
+    uses = buffer.uses
+    # A stream cannot race with itself, so its uses are only thinned out now and then.
+    if (
+        use.timeline is not None
+        and use.timeline is buffer.only_timeline
+        and 0 < len(uses) < 3 * _MOST_USES
+        and uses[0].time > _over.get(use.timeline.number, 0)
+    ):
+        uses.append(use)
+        return []
     races, kept, own = [], [use] if use.timeline else [], 0
-    for earlier in reversed(buffer.uses):
+    for earlier in reversed(uses):
         assert earlier.timeline is not None
         own += earlier.timeline is use.timeline
         if earlier.time <= _over.get(earlier.timeline.number, 0):
             continue
         conflicts = earlier.touch != use.touch or use.touch == "writes"
         is_ordered = earlier.time <= clock.get(earlier.timeline.number, 0)
-        if conflicts and not is_ordered and (offset := earlier.region.first_shared(use.region)) is not None:
+        if conflicts and not is_ordered and (offset := earlier.touched.first_shared(use.touched)) is not None:
             races.append((earlier, use, offset))
         elif (
             earlier.timeline is not use.timeline
@@ -172,4 +182,5 @@ def _admit(buffer: Buffer, use: Use, clock: Clock) -> list[tuple[Use, Use, int]]
         ):
             kept.append(earlier)
     buffer.uses = kept[::-1]
+    buffer.only_timeline = use.timeline if all(each.timeline is use.timeline for each in kept) else None
     return races

@@ -13,15 +13,22 @@ from tilery.tools.strict.buffers import Buffer
 _MOST_PIECES = 256
 
 
-class Region:
+class TouchedBytes:
     def __init__(self, buffer: Buffer) -> None:
         self._start, self._size = buffer.start, buffer.end - buffer.start
         self._pieces: list[tuple[Piece, int, int]] = []
         """Each with the offset and the size of its cells."""
+        self._views: list[tuple[int, tuple[int, ...], tuple[int, ...], int]] = []
+        """The offset, shape, strides and element size of each, since a view would keep its memory alive."""
         self._bytes: Array | None = None
         self._bits: Array | None = None
 
-    def add(self, piece: Piece, element: ElementType | None = None) -> None:
+    def add_view(self, view: Array) -> None:
+        self._views.append((view.ctypes.data - self._start, view.shape, view.strides, view.itemsize))
+        if len(self._views) > _MOST_PIECES:
+            self._fold()
+
+    def add_piece(self, piece: Piece, element: ElementType | None = None) -> None:
         """`element` is that of the access, if not the array's own."""
         allocation = piece.allocation
         offset = allocation.address - self._start + (allocation.first_bit(element) // 8 if element else 0)
@@ -35,7 +42,7 @@ class Region:
         if self._bytes is not None:
             self._bits, self._bytes = np.packbits(self._fold()), None
 
-    def first_shared(self, other: Region) -> int | None:
+    def first_shared(self, other: TouchedBytes) -> int | None:
         """The offset of the first byte that both have."""
         shared = self._packed() & other._packed()
         first = int((shared != 0).argmax())
@@ -51,9 +58,15 @@ class Region:
     def _fold(self) -> Array:
         touched = self._bytes = np.zeros(self._size, np.uint8) if self._bytes is None else self._bytes
         for piece, offset, size in self._pieces:
-            cells = touched[offset:][: (self._size - offset) // size * size].view(
-                f"V{size}" if size > 8 else f"u{size}"
-            )
-            piece.write(cells, np.full(size, 0xFF, np.uint8).view(cells.dtype).reshape(()))
+            cell = _full_cell(size)
+            piece.write(touched[offset:][: (self._size - offset) // size * size].view(cell.dtype), cell)
+        for offset, shape, strides, size in self._views:
+            cell, once = _full_cell(size), [length if step else 1 for length, step in zip(shape, strides)]
+            np.ndarray(once, cell.dtype, touched, offset, strides)[...] = cell
         self._pieces.clear()
+        self._views.clear()
         return touched
+
+
+def _full_cell(size: int) -> Array:
+    return np.full(size, 0xFF, np.uint8).view(f"u{size}" if size in (1, 2, 4, 8) else f"V{size}").reshape(())
