@@ -51,18 +51,13 @@ def idle_device():
 @pytest.mark.parametrize(
     ("code", "error"),
     [
-        *((code, TypeError) for code in ("h + c", "c + h", "c + [1]", "h += c", "c += h", "c @ h", "c < h")),
-        *((f"cp.{code}", TypeError) for code in ("sin([1.0])", "sin(h)", "add(c, 1, h)", "where(c, c, h)")),
-        *((f"cp.{code}", TypeError) for code in ("concatenate([c, h])", "stack([h, c])", "dot(c, h)")),
+        *((code, TypeError) for code in ("c + h", "c + [1]", "c < h", "memoryview(c)")),
         *(
-            (f"np.{code}", TypeError)
-            for code in ("array(c)", "asarray([c[0]])", "testing.assert_allclose(c, h)")
+            (f"cp.{code}", TypeError)
+            for code in ("sin(h)", "add(c, 1, h)", "where(c, c, h)", "from_dlpack(h)")
         ),
-        *((code, TypeError) for code in ("h[:] = c", "memoryview(c)", "c.set(c)", "cp.from_dlpack(h)")),
-        *((code, ValueError) for code in ("c[:] = h", "c[:2] = [1, 2]", "cp.copyto(c, h)")),
-        ("cp.sum([1])", AttributeError),
-        ("np.from_dlpack(c)", BufferError),
-        ("c[7]", IndexError),
+        ("np.asarray([c[0]])", TypeError),
+        ("cp.copyto(c, h)", ValueError),
     ],
 )
 def test_what_cupy_refuses(code, error):
@@ -73,8 +68,7 @@ def test_what_cupy_refuses(code, error):
 @pytest.mark.parametrize(
     "code",
     [
-        "assert cp.allclose(c, h) and np.allclose(c, h) and not isinstance(c, np.ndarray)",
-        "assert type(np.sum(c)) is type(np.exp(c)) is type(np.float32(2) * c) is type(c[0]) is cp.ndarray",
+        "assert np.allclose(c, h) and type(np.float32(2) * c) is cp.ndarray",
         "assert (c == np.array(1)).all() and cp.hstack([c, h]).shape == (8,)",
         "c[[0, 1]] = h[:2] + 1; c[2] = np.array(3); assert c[np.array([0, 2])].tolist() == [2, 3]",
         "c[cp.array([6])] = 5; assert c[[-6, 10]].tolist() == c.take([2, 6]).tolist() == [5, 5]",

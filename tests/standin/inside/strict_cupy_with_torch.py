@@ -27,7 +27,7 @@ def test_cupy_sees_what_torch_left_unwritten(share):
     tensor = torch.empty(4, device="cuda")
     tensor[:2] = 1
     array = share(tensor)
-    assert (array[:2] + tensor[:2]).sum() == 4
+    assert cp.add(array[:2], tensor[:2]).sum() == 4
     with pytest.raises(tilery.KernelFault, match="nothing wrote"):
         array.sum()
     array[2:] = 2

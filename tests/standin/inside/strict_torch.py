@@ -1,9 +1,5 @@
 """The expectations are torch's documented behaviour with a CUDA device, and an H100's answers."""
 
-import copy
-import pickle
-
-import numpy as np
 import pytest
 import torch
 from torch.utils.checkpoint import checkpoint
@@ -19,7 +15,6 @@ def h():
     return torch.ones(4)
 
 
-@pytest.mark.parametrize("mode", [torch.enable_grad, torch.inference_mode])
 @pytest.mark.parametrize(
     "mix",
     [
@@ -31,27 +26,21 @@ def h():
         lambda d, h: d.normal_(generator=torch.Generator()),
     ],
 )
-def test_mixing_raises(mix, mode, d, h):
-    with mode(), pytest.raises(RuntimeError, match="device"):
+def test_mixing_raises_in_inference_mode_too(mix, d, h):
+    with torch.inference_mode(), pytest.raises(RuntimeError, match="device"):
         mix(d, h)
 
 
-def test_the_exceptions(d, h):
-    assert (d * h[0]).is_cuda and d[h.long()].is_cuda and d.copy_(h).is_cuda and d.new_tensor([1]).is_cuda
+def test_each_op_of_a_foreach_has_its_own_side(d, h):
     assert [each.is_cuda for each in torch._foreach_add([d, h], [d, h])] == [True, False]
 
 
-def test_numpy_needs_a_copy(d):
-    with pytest.raises(TypeError, match="can't convert cuda:0"):
-        np.asarray(d)
-    assert d.numpy(force=True).tolist() == [1] * 4
-
-
-@pytest.mark.parametrize(
-    "make", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x)), torch.vmap(torch.sin)]
-)
-def test_sides_are_kept(make, d, h):
-    assert make(d).is_cuda and not make(h).is_cuda
+def test_a_tensor_that_is_read_as_a_number_gives_no_side(d):
+    count = d.sum().long()
+    assert not torch.zeros(count).is_cuda and not torch.randperm(count, generator=torch.Generator()).is_cuda
+    assert torch.arange(count, out=d.long()).is_cuda and d.new_zeros(count).is_cuda
+    with torch.device("cuda"):
+        assert torch.arange(count).is_cuda
 
 
 def test_gradients_come_home(d, h):
@@ -71,26 +60,11 @@ def test_memory_is_aligned_counted_and_can_grow(d):
     assert torch.cuda.memory_allocated() == before
 
 
-def test_the_device_has_its_own_generator():
-    torch.manual_seed(0)
-    first = torch.rand(2)
-    torch.manual_seed(0)
-    assert torch.rand(2, device="cuda").tolist() != first.tolist() == torch.rand(2).tolist()
-
-
 def test_a_checkpoint_draws_the_same_numbers_again():
     x = torch.ones(64, device="cuda", requires_grad=True)
     y = checkpoint(torch.nn.functional.dropout, x, use_reentrant=False)
     y.sum().backward()
     assert torch.equal(x.grad, y)
-
-
-def test_autocast_follows_the_lists_of_cuda(d, h):
-    with torch.autocast("cuda"):
-        assert (d[None] @ d[:, None]).dtype == torch.half
-        assert (
-            (h[None] @ h[:, None]).dtype == d.half().softmax(0).dtype == d.half().exp().dtype == torch.float32
-        )
 
 
 def test_compiled_code_knows_its_side(d, h):

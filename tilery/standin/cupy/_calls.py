@@ -14,7 +14,7 @@ from tilery.standin import streams
 from . import cuda
 from ._array import STRICT, elements_of, ndarray, shared, wrap
 from ._flows import Op, follow, leaves, mapped
-from ._host_operands import refuse_host_operands
+from ._host_operands import refuse_host_operands, stays_on_host
 from .cuda import memory
 
 _PRODUCTS = frozenset({"dot", "einsum", "matmul", "tensordot"})
@@ -37,6 +37,8 @@ def call(function: Any, args: Any, kwargs: dict[str, Any], name: str | None = No
     __tracebackhide__ = True
     name = name or str(getattr(function, "__name__", ""))
     if STRICT:
+        if stays_on_host(name, args):
+            return function(*args, **kwargs)
         args, kwargs = _as_cupy_takes_them(function, name, args, kwargs)
     arrays: dict[int, tuple[Any, ndarray]] = {}
 

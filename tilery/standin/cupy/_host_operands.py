@@ -31,6 +31,11 @@ def is_host_array(value: object) -> bool:
     return isinstance(value, (list, tuple, range)) or hasattr(value, "__array__")
 
 
+def stays_on_host(name: str, args: Any) -> bool:
+    """Whether CuPy only calls a method of a NumPy array, and so returns what NumPy does."""
+    return name in _CALL_A_METHOD and bool(args) and isinstance(args[0], np.ndarray)
+
+
 def refuse_host_operands(function: Any, name: str, args: Any, kwargs: dict[str, Any]) -> None:
     __tracebackhide__ = True
     operands = args[: _DEVICE_ONLY.get(name, 0)]
@@ -52,7 +57,7 @@ def refuse_host_operands(function: Any, name: str, args: Any, kwargs: dict[str, 
     outs = out if isinstance(out, tuple) else (out,)
     for each in (*operands, *outs, *args[: name == "copyto"]):
         if is_host_array(each):
-            raise TypeError(
+            raise (NotImplementedError if name == "searchsorted" else TypeError)(
                 f"Unsupported type {type(each)}: `{name}` takes device arrays, and this is on the host. "
                 "Copy it with `cupy.asarray`"
             )

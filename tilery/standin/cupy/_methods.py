@@ -14,6 +14,8 @@ from ._array import STRICT, elements_of, ndarray, wrap
 from ._calls import call, on_device
 
 _PRINTED, _CONVERTED = "is printed", "is turned into a Python value"
+_PRIORITY = 100
+_OPERATORS = ("add", "and", "floordiv", "matmul", "mod", "mul", "or", "sub", "truediv", "xor")
 
 
 def _ops(names: str) -> dict[str, Any]:
@@ -40,6 +42,18 @@ def _view(name: str) -> property:
         on_device(lambda elements: getattr(elements, name), "copy"),
         lambda self, value: _indexing.set_item(getattr(self, name), ..., value),
     )
+
+
+def _deferring(name: str) -> Callable[..., Any]:
+    """An operator that leaves the work to an operand of a higher priority, such as a torch tensor."""
+    operator = getattr(np.lib.mixins.NDArrayOperatorsMixin, name)
+
+    def method(self: ndarray, other: Any) -> Any:
+        __tracebackhide__ = True
+        outranks = getattr(other, "__array_priority__", 0) > _PRIORITY
+        return NotImplemented if outranks and not hasattr(other, "__array_ufunc__") else operator(self, other)
+
+    return method
 
 
 def _array_ufunc(self: ndarray, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
@@ -103,8 +117,9 @@ _INSTEAD_OF_NUMPYS = {
     **{f"__{kind.__name__}__": _on_host(kind, _CONVERTED) for kind in (bool, complex, float, int)},
     **{name: _on_host(getattr(np.ndarray, name), _CONVERTED) for name in ("item", "tolist")},
     **{name: _on_host(getattr(np.ndarray, name), None) for name in ("tobytes", "tofile")},
+    **{f"__{name}__": _deferring(f"__{name}__") for name in _OPERATORS},
     "__array__": _refuse_conversion,
-    "__array_priority__": 100,
+    "__array_priority__": _PRIORITY,
     "__bytes__": _on_host(bytes, None),
     "__class_getitem__": classmethod(GenericAlias),
     "__copy__": lambda self: self.copy(),

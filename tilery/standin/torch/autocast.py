@@ -6,6 +6,7 @@ with kernels of ours behind it, since torch's pass over every tensor that is not
 
 from __future__ import annotations
 
+import contextlib
 import warnings
 from collections.abc import Callable
 from functools import cache, partial
@@ -117,6 +118,13 @@ def _cast(values: Any, device_type: str, dtype: Any) -> Any:
 def _cast_inputs(cast: Callable[..., Any], values: Any, device_type: str, dtype: Any) -> Any:
     """For `custom_fwd` and `register_autocast`."""
     return (_cast if device_type == "cuda" else cast)(values, device_type, dtype)
+
+
+def for_side(side: Side | None) -> Any:
+    """A context in which the CPU's autocast leaves an op on the device alone."""
+    if side is Side.DEVICE and torch.is_autocast_enabled("cpu"):
+        return torch._C._ExcludeDispatchKeyGuard(torch._C.DispatchKeySet(torch._C.DispatchKey.AutocastCPU))
+    return contextlib.nullcontext()
 
 
 def start_thread() -> None:

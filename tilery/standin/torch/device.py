@@ -12,7 +12,7 @@ import torch
 from tilery import card
 from tilery.standin.answers import constant, nothing_to_do
 from tilery.standin.torch import allocations, patching, streams
-from tilery.standin.torch.placement import DeviceContext, require_device
+from tilery.standin.torch.placement import DeviceContext, Side, require_device, side_of
 
 
 def _properties(device: Any = None) -> card.Properties:
@@ -41,6 +41,12 @@ def _device_module(truth: Any, device: Any = None) -> Any:
     return torch.cuda if device is None else truth(device)
 
 
+def _device_of(obj: Any) -> DeviceContext:
+    context = DeviceContext(None)
+    context.idx = -1 if isinstance(obj, torch.Tensor) and side_of(obj) is Side.HOST else 0
+    return context
+
+
 def _architecture() -> str:
     return f"sm_{_properties().major}{_properties().minor}"
 
@@ -62,7 +68,7 @@ _REPLACEMENTS: dict[str, Any] = {
     "current_device_index": constant(0),
     "device": DeviceContext,
     "device_index": DeviceContext,
-    "device_of": lambda tensor: DeviceContext(None),
+    "device_of": _device_of,
     "get_arch_list": lambda: [_architecture()],
     "get_device_capability": lambda device=None: (_properties(device).major, _properties(device).minor),
     "get_device_name": lambda device=None: _properties(device).name,

@@ -18,6 +18,11 @@ from tilery.standin.torch.placement import Side, tensors_in
 
 _aten = torch.ops.aten
 _LEGACY_CONSTRUCTORS = (_aten.lift_fresh.default, _aten.empty.memory_format)
+# The CPU has these for integers too.
+_WITHOUT_INTEGERS = {
+    getattr(_aten, name)
+    for name in ("addbmm", "addmm", "addmv", "baddbmm", "bmm", "convolution", "dot", "mm", "mv", "vdot")
+}
 _Key = torch._C.DispatchKey
 _has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
 
@@ -116,7 +121,15 @@ def _run_builtin(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         operands = tensors_in((*args, *kwargs.values()))
         if len(operands) > 1:
             mixing.check(op, args, kwargs, operands)
+            if op.overloadpacket in _WITHOUT_INTEGERS and all(map(_has_device_integers, operands)):
+                name = op.overloadpacket.__name__
+                raise NotImplementedError(f'"{name}" is not implemented for {operands[0].dtype} on CUDA')
         return accesses.dispatch(op, args, kwargs, partial(_run_and_place, op, args, kwargs, operands))
+
+
+def _has_device_integers(tensor: Any) -> bool:
+    is_integer = not (tensor.is_floating_point() or tensor.is_complex())
+    return is_integer and tensor.numel() > 0 and memory.is_on_device(tensor)
 
 
 def _run_and_place(op: Any, args: Any, kwargs: dict[str, Any], operands: list[Any]) -> Any:
@@ -173,6 +186,8 @@ def _run_thread(run: Callable[..., Any], *args: Any) -> Any:
 
 
 def _run_backward(run: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    if len(args) > 1 and torch._C._current_autograd_node() is None and not placement.is_traced():
+        mixing.check_gradients(*args[:2])
     return placement.call_on(None, run, args, kwargs)  # One graph may span both sides.
 
 

@@ -16,11 +16,11 @@ from tilery.standin.torch.placement import CUDA, DEVICES, Side, tensors_in
 _ON_ANY_SIDES = (
     "_amp_", "_assert", "_ctc_loss", "_foreach_copy", "_fused_", "_has_same_storage_numel", "_nested_",
     "_new_zeros_with_same_feature_meta", "_pack_padded_sequence", "_sparse_", "bernoulli", "copy_",
-    "is_same_size", "is_set_to", "resize_as", "select_scatter", "set_", "slice_scatter",
+    "is_same_size", "is_set_to", "resize_as", "select_scatter", "slice_scatter",
 )  # fmt: skip
 # Arguments that an op reads as numbers, wherever they are.
 _NUMBERS = {
-    **dict.fromkeys(("fill", "index_fill", "masked_fill"), ("value",)),
+    **dict.fromkeys(("fill", "index_fill"), ("value",)),
     **dict.fromkeys(("linspace", "logspace"), ("start", "end")),
 }
 _INDEXING = ("index", "index_put", "_index_put_impl", "_unsafe_index", "_unsafe_index_put")
@@ -33,7 +33,8 @@ def check(op: Any, args: Any, kwargs: dict[str, Any], operands: list[Any]) -> No
     if Side.HOST not in sides or Side.DEVICE not in sides:
         return
     # Without a Python call this is one of autograd's formulas, whose forward op was checked.
-    if placement.current_call.side is None:
+    # No function mode sees `set_`.
+    if placement.current_call.side is None and _name(op) != "set_":
         return
     if op.namespace == "aten" and not _name(op).startswith(_ON_ANY_SIDES):
         if goes_by_index(op):
@@ -43,6 +44,40 @@ def check(op: Any, args: Any, kwargs: dict[str, Any], operands: list[Any]) -> No
             _require_one_side(op, list(_operands_that_count(op, args, kwargs)))
     for operand in operands:
         _keep_gradient_with(operand)
+
+
+def check_gradients(outputs: Any, gradients: Any) -> None:
+    """Those that `backward` starts from. Autograd moves one that has no dimensions."""
+    for index, pair in enumerate(zip(outputs, gradients)):
+        if _are_apart(pair) and pair[1].dim():
+            expected, found = (DEVICES[placement.side_of(each) or Side.DEVICE] for each in pair)
+            raise RuntimeError(
+                f"invalid gradient at index {index} - expected device {expected} but got {found}"
+            )
+
+
+def _check_grid(*tensors: Any, **options: Any) -> None:
+    if _are_apart(tensors):
+        raise RuntimeError("meshgrid expects all tensors to have the same device")
+
+
+def _check_split(input: Any = None, tensor_indices_or_sections: Any = None, *_: Any, **options: Any) -> None:
+    places = tensor_indices_or_sections
+    if isinstance(places, torch.Tensor) and placement.side_of(places) is Side.DEVICE:
+        raise RuntimeError(
+            f"tensor_split expected tensor_indices_or_sections to be on cpu, but it's on {CUDA}"
+        )
+
+
+CALL_CHECKS: dict[Any, Callable[..., None]] = {
+    **dict.fromkeys((torch.cartesian_prod, torch.meshgrid), _check_grid),
+    **dict.fromkeys((torch.tensor_split, torch.Tensor.tensor_split), _check_split),
+}
+"""For the functions that look at devices themselves, and reach the dispatcher as ops on one tensor each."""
+
+
+def _are_apart(values: Any) -> bool:
+    return {Side.HOST, Side.DEVICE} <= set(map(placement.side_of, tensors_in(values)))
 
 
 @cache

@@ -146,6 +146,8 @@ def side_named(device: Any) -> Side | None:
 
 
 class DeviceContext(contextlib.nullcontext[None]):
+    idx = 0
+
     def __init__(self, device: Any) -> None:
         super().__init__()
         require_device(device)

@@ -31,6 +31,7 @@ _SUMMING = {
 # On a GPU, torch and a kernel share one math library, and suites assert equality. The VM rounds these
 # correctly, while the CPU's kernels may be one ulp off.
 _MATH = "cos cosh log log2 rsqrt sin sinh sqrt tan tanh".split()  # noqa: SIM905
+_FFTS = [f"{kind}fft{axes}" for kind in ("", "i", "r", "ir", "h", "ih") for axes in ("", "2", "n")]
 
 
 def call(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
@@ -56,6 +57,14 @@ def _histogram(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """The CPU has no kernel for integers, such as the expert ids that a router counts."""
     x, *rest = args or [kwargs.pop("input")]
     return func(x if x.is_floating_point() else x.double(), *rest, **kwargs).to(x.dtype)
+
+
+def _transformed(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    """The CPU has no FFT in f16."""
+    if not args or getattr(args[0], "dtype", None) not in (torch.float16, torch.complex32):
+        return func(*args, **kwargs)
+    result = func(args[0].to(torch.promote_types(args[0].dtype, torch.float32)), *args[1:], **kwargs)
+    return result.to(torch.complex32 if result.is_complex() else torch.float16)
 
 
 def _summed(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
@@ -109,6 +118,7 @@ def _is_numeric(value: Any) -> bool:
 _ADAPTED: dict[Any, Callable[..., Any]] = {
     **dict.fromkeys([*_PRODUCTS, *_SUMMING], _summed),
     **{getattr(owner, name): _correctly_rounded for owner in (torch, torch.Tensor) for name in _MATH},
+    **{getattr(torch.fft, name): _transformed for name in _FFTS},
     **dict.fromkeys((torch.abs, torch.Tensor.abs), _absolute),
     **dict.fromkeys((torch.histc, torch.Tensor.histc), _histogram),
 }

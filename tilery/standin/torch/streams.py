@@ -12,7 +12,7 @@ from tilery import settings
 from tilery.standin import streams
 from tilery.standin.answers import constant
 from tilery.standin.torch import patching
-from tilery.standin.torch.placement import CUDA, Side, require_device, side_named
+from tilery.standin.torch.placement import CUDA, Side, require_device, side_named, side_of
 
 _LEAST_PRIORITY, _GREATEST_PRIORITY = 0, -3
 
@@ -100,6 +100,12 @@ def _synchronize(device: Any = None) -> None:
     streams.synchronize_device()
 
 
+def _record_stream(tensor: Any, stream: object) -> None:
+    """The original takes none but torch's own streams. No memory is reused too early here."""
+    if settings.strict() and side_of(tensor) is Side.HOST:
+        raise NotImplementedError("Could not run 'aten::record_stream' with arguments from the 'CPU' backend")
+
+
 def _wait(later: object, earlier: object) -> None:
     if settings.strict():
         event = streams.Event()
@@ -163,8 +169,7 @@ REPLACEMENTS: dict[str, Any] = {
 
 def install() -> None:
     torch._C._cuda_getCurrentRawStream = lambda device: current().cuda_stream
-    # The original takes none but torch's own streams. No memory is reused too early here.
-    torch.Tensor.record_stream = lambda tensor, stream: None
+    torch.Tensor.record_stream = _record_stream
     torch.Stream = _for_any_device(torch.Stream, Stream, Stream)
     if hasattr(torch, "Event"):
         torch.Event = _for_any_device(torch.Event, Event, lambda device=None, **options: Event(**options))

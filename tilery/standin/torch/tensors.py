@@ -17,9 +17,9 @@ from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
 from torch.utils._device import DeviceContext, _device_constructors
 
 from tilery import settings
-from tilery.standin.torch import moving, patching, placement, precision, seeds
+from tilery.standin.torch import autocast, mixing, moving, patching, placement, precision, seeds
 from tilery.standin.torch.accesses import calls
-from tilery.standin.torch.placement import CPU, CUDA, CUDA_IN_DISGUISE
+from tilery.standin.torch.placement import CPU, CUDA, CUDA_IN_DISGUISE, Side
 
 _STRICT = settings.strict()
 
@@ -33,6 +33,12 @@ _METHODS = """
     cpu cuda is_pinned new_empty new_empty_strided new_full new_ones new_tensor new_zeros pin_memory
     to type type_as
 """.split()  # noqa: SIM905
+# These read a tensor among their arguments as a number.
+_FROM_NUMBERS = {
+    torch.arange, torch.empty, torch.empty_strided, torch.eye, torch.full, torch.ones, torch.rand,
+    torch.randint, torch.randn, torch.randperm, torch.scalar_tensor, torch.tril_indices, torch.triu_indices,
+    torch.zeros,
+}  # fmt: skip
 
 _originals: dict[Any, Any] = {}
 
@@ -54,8 +60,8 @@ def _call(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     if handler := moving.HANDLERS.get(func):
         return handler(*args, **kwargs)
     if _STRICT and kwargs.get("generator") is not None:
-        device, operands = kwargs.get("device"), (*args, *kwargs.values())
-        side = placement.common_side(operands) if device is None else placement.side_named(device)
+        device = kwargs.get("device")
+        side = _side_of_call(func, args, kwargs) if device is None else placement.side_named(device)
         seeds.require_side(kwargs["generator"], side)
     if "device" in kwargs:
         return _make(func, args, kwargs)
@@ -65,18 +71,26 @@ def _call(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 _MODE = _StandIn()
 
 
+def _side_of_call(func: Any, args: Any, kwargs: dict[str, Any]) -> Side | None:
+    is_from_numbers = _STRICT and func in _FROM_NUMBERS
+    return placement.common_side([kwargs.get("out")] if is_from_numbers else (*args, *kwargs.values()))
+
+
 def _compute(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """Call `func`, and leave its results on the side of its operands."""
     if _STRICT:
-        side = placement.common_side((*args, *kwargs.values()))
-        result = placement.call_on(side, precision.call, (func, args, kwargs), {})
+        if check := mixing.CALL_CHECKS.get(func):
+            check(*args, **kwargs)
+        side = _side_of_call(func, args, kwargs)
+        with autocast.for_side(side):
+            result = placement.call_on(side, precision.call, (func, args, kwargs), {})
         if not placement.is_traced():
             return result  # The dispatcher has placed it.
     else:
         result = precision.call(func, args, kwargs)
     results = result if isinstance(result, (tuple, list)) else (result,)
     if results and isinstance(results[0], torch.Tensor):
-        side = placement.common_side((*args, *kwargs.values()))
+        side = _side_of_call(func, args, kwargs)
         for tensor in results:
             if side and isinstance(tensor, torch.Tensor):
                 placement.mark(tensor, side, overwrite=False)

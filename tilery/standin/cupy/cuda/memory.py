@@ -113,6 +113,8 @@ def alloc(size: int) -> MemoryPointer:
 def zeros_like(model: Any) -> Any:
     """Device memory, as a NumPy array with its axes in the model's order."""
     if model.dtype.hasobject:
+        if settings.strict():
+            raise ValueError(f"Unsupported dtype {model.dtype}")
         return np.zeros_like(model)
     strides = model.strides if model.flags.forc else np.empty_like(model).strides
     return np.ndarray(model.shape, model.dtype, _pool.take(model.nbytes), strides=strides)
