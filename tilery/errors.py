@@ -88,7 +88,7 @@ class KernelFault(Error):
         return partial(type(self), kernel=self.kernel, block=self.block), self.args, self.__dict__
 
     def __str__(self) -> str:
-        place = f"in kernel '{self.kernel}', block {self.block}" if self.kernel else "between kernels"
+        place = f"in kernel '{self.kernel}', block {self.block}" if self.kernel else "in the host's code"
         lines = [f"{self.kind} {place}: {self.message}"]
         lines += _call_stack(self.location)
         for note, location in self.notes:
