@@ -9,6 +9,7 @@ import itertools
 import threading
 import time
 import weakref
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
@@ -66,10 +67,13 @@ def capturing(stream: object) -> bool:
     return _graph_of(stream) is not None
 
 
-def submit(stream: object, work: Job) -> None:
+def submit(stream: object, work: Job, *, only_orders: bool = False) -> None:
     """Do `work` now, or add it to the graph that is capturing the stream."""
     if graph := _graph_of(stream):
         graph.recorded.append(work)
+        if settings.strict() and not only_orders:
+            timeline = timeline_of(stream)
+            graph.follows[timeline][timeline] = len(graph.recorded)
     else:
         work()
 
@@ -131,6 +135,8 @@ def _refuse_if(is_captured: bool) -> None:
 class Graph:
     def __init__(self) -> None:
         self.recorded: list[Job] = []
+        self.follows: defaultdict[Timeline, dict[Timeline, int]] = defaultdict(dict)
+        """For each stream, the last recorded work of each stream that it comes after."""
         self._timelines: list[Timeline] = []
         """In strict mode, the stream that began the capture and then those that events joined to it."""
 
@@ -139,19 +145,31 @@ class Graph:
             raise RuntimeError("a graph is already being captured in this thread")
         _thread.graph = self
         if settings.strict():
-            self.join(timeline_of(stream))
+            self.join(timeline_of(stream), {})
 
-    def join(self, timeline: Timeline) -> None:
+    def join(self, timeline: Timeline, after: dict[Timeline, int]) -> None:
+        known = self.follows[timeline]
+        known |= {other: max(last, known.get(other, 0)) for other, last in after.items()}
         if timeline not in _captures:
             _captures[timeline] = self
             self._timelines.append(timeline)
 
+    @property
+    def is_being_captured(self) -> bool:
+        return _thread.graph is self
+
     def end_capture(self) -> None:
-        if _thread.graph is not self:
+        if not self.is_being_captured:
             raise RuntimeError("this graph is not being captured in this thread")
         _thread.graph = None
         for timeline in self._timelines:
             del _captures[timeline]
+        for branch in self._timelines[1:]:
+            if self.follows[self._timelines[0]].get(branch) != self.follows[branch].get(branch):
+                raise RuntimeError(
+                    "CUDA error: capturing stream has unjoined work "
+                    f"(the stream that began the capture must wait for {branch.name} before it ends)"
+                )
 
     def replay(self, stream: object) -> None:
         submit(stream, partial(run_in_turn, stream, partial(self._run, tuple(self.recorded), stream)))
@@ -228,13 +246,15 @@ class Event:
     _seconds: float | None = None
     _clock: Clock | None = None
     _graph: Graph | None = None
+    _follows: dict[Timeline, int]
 
     def record(self, stream: object = None) -> None:
         """On the default stream if none is given: a library's own event puts in its current one."""
         # Each record has a clock of its own, since a graph may hold waits for several.
         self._clock, self._graph = {}, _graph_of(stream)
         timeline = timeline_of(stream) if settings.strict() else order.DEFAULT
-        submit(stream, partial(self._note, timeline, self._clock))
+        self._follows = dict(self._graph.follows[timeline]) if self._graph else {}
+        submit(stream, partial(self._note, timeline, self._clock), only_orders=True)
 
     def _note(self, timeline: Timeline, clock: Clock) -> None:
         self._seconds = time.perf_counter()
@@ -244,9 +264,9 @@ class Event:
         """Make the stream's later work wait for this event."""
         if settings.strict() and (clock := self._clock) is not None:
             timeline = timeline_of(stream)
-            if self._graph in _captures.values():
-                self._graph.join(timeline)  # type: ignore[union-attr]
-            submit(stream, lambda: _as_replayed(timeline).wait_for(clock))
+            if self._graph and self._graph in _captures.values():
+                self._graph.join(timeline, self._follows)
+            submit(stream, lambda: _as_replayed(timeline).wait_for(clock), only_orders=True)
 
     def synchronize(self) -> None:
         _refuse_if(self._graph in _captures.values())

@@ -229,3 +229,22 @@ def test_a_replay_is_work_on_its_own_stream(side):
         graph.replay()
     with races():
         x.sum()
+
+
+@pytest.mark.parametrize("join", ["never", "too early", "directly", "through another stream"])
+def test_a_capture_ends_only_with_its_branches_joined(side, join):
+    x, other, is_joined = ones(4), torch.cuda.Stream(), join not in ("never", "too early")
+    refusal = contextlib.nullcontext() if is_joined else pytest.raises(RuntimeError, match="unjoined")
+    with refusal, torch.cuda.graph(torch.cuda.CUDAGraph()):
+        main = torch.cuda.current_stream()
+        side.wait_stream(main)
+        if join == "too early":
+            main.wait_stream(side)
+        with side:
+            x += 1
+        if join == "directly":
+            main.wait_stream(side)
+        elif is_joined:
+            other.wait_stream(side)
+            main.wait_stream(other)
+    assert x.sum().item() == 4

@@ -103,8 +103,10 @@ class CUDAGraph:
         self._recorder.__enter__()
 
     def capture_end(self) -> None:
-        self._captured("capture_end").end_capture()
-        self._recorder.__exit__(None, None, None)
+        graph = self._captured("capture_end")
+        if graph.is_being_captured:
+            self._recorder.__exit__(None, None, None)
+        graph.end_capture()
 
     def replay(self) -> None:
         self._captured("replay").replay(current())
