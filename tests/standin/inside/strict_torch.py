@@ -94,3 +94,27 @@ def test_compiling_drops_a_write_that_an_op_hides(declared, expected, d):
         return out + 1
 
     assert torch.compile(step, fullgraph=True)(d).tolist() == [expected] * 4
+
+
+def test_compiled_code_holds_an_op_to_its_fakes_shape(d):
+    @torch.library.custom_op("strict_torch::first_four", mutates_args=())
+    def first_four(x: torch.Tensor) -> torch.Tensor:
+        return x[:4].clone()
+
+    first_four.register_fake(torch.empty_like)
+    mean = torch.compile(lambda x: first_four(x).mean(), fullgraph=True, dynamic=False)
+    assert mean(d).item() == 1
+    with pytest.raises(AssertionError, match=r"first_four returned the shape \[4\].* promised \[8\]"):
+        mean(d.repeat(2))
+
+
+def test_lengths_of_sequences_stay_on_the_host():
+    rnn, lengths = torch.nn.utils.rnn, torch.tensor([2, 3])
+    x = torch.ones(3, 2, 4, device="cuda", requires_grad=True)
+    packed = rnn.pack_padded_sequence(x, lengths, enforce_sorted=False)
+    padded, unpacked_lengths = rnn.pad_packed_sequence(torch.nn.LSTM(4, 4).cuda()(packed)[0])
+    assert packed.batch_sizes.numpy().tolist() == [2, 2, 1] and unpacked_lengths.numpy().tolist() == [2, 3]
+    targets = torch.ones(2, 1, dtype=torch.long, device="cuda")
+    loss = torch.nn.CTCLoss()(padded.log_softmax(2), targets, lengths, torch.tensor([1, 1]))
+    loss.backward()
+    assert loss.is_cuda and x.grad.is_cuda

@@ -17,7 +17,7 @@ from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
 from torch.utils._device import DeviceContext, _device_constructors
 
 from tilery import settings
-from tilery.standin.torch import autocast, mixing, moving, patching, placement, precision, seeds
+from tilery.standin.torch import autocast, lengths, mixing, moving, patching, placement, precision, seeds
 from tilery.standin.torch.accesses import calls
 from tilery.standin.torch.placement import CPU, CUDA, CUDA_IN_DISGUISE, Side
 
@@ -59,6 +59,8 @@ def _call(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         return moving.pinned(_call(func, args, {**kwargs, "pin_memory": False}))
     if handler := moving.HANDLERS.get(func):
         return handler(*args, **kwargs)
+    if _STRICT and (handler := lengths.HANDLERS.get(func)):
+        return handler(partial(_compute, func), *args, **kwargs)
     if _STRICT and kwargs.get("generator") is not None:
         device = kwargs.get("device")
         side = _side_of_call(func, args, kwargs) if device is None else placement.side_named(device)

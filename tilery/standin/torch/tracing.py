@@ -53,8 +53,27 @@ def _interpret(device: Any, module: Any, inputs: list[Any]) -> Any:
         if node.kwargs.get("device") == CPU:
             node.update_kwarg("device", device)
     module.graph.eliminate_dead_code()
+    for node in list(module.graph.nodes):
+        if isinstance(op := node.target, torch._ops.OpOverload) and op.namespace not in ("aten", "prims"):
+            with module.graph.inserting_after(node):
+                module.graph.call_function(_require_shapes, (op.name(), node, _shapes(node.meta.get("val"))))
     module.recompile()
     return make_boxed_func(module.forward)
+
+
+def _shapes(results: Any) -> list[list[int | None]]:
+    """None stands for a size that is known only when the graph runs."""
+    return [
+        [size if isinstance(size, int) else None for size in tensor.shape]
+        for tensor in placement.tensors_in([results])
+    ]
+
+
+def _require_shapes(name: str, results: Any, promised: list[list[int | None]]) -> None:
+    """Inductor's code asserts this of every custom op, since it was generated for the fake's shapes."""
+    for real, fake in zip(_shapes(results), promised):
+        if len(real) != len(fake) or any(size not in (None, found) for size, found in zip(fake, real)):
+            raise AssertionError(f"{name} returned the shape {real}, but its fake kernel promised {fake}")
 
 
 def _fake_of(variable: Any) -> Any:
