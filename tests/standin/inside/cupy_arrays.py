@@ -207,3 +207,9 @@ def test_outside_strict_mode_an_array_is_also_numpys():
     assert isinstance(x, np.ndarray) and memoryview(x).tolist() == (x + np.zeros(4)).tolist() == [1, 2, 3, 4]
     with pytest.raises(AssertionError):
         np.testing.assert_array_equal(cp.ones(2), cp.zeros(2))
+
+
+def test_a_generator_fills_an_output_of_single_precision():
+    out = cp.empty(8, "f")
+    cp.random.default_rng(0).random(8, dtype="f", out=out)
+    assert 0 <= out.min() < out.max() < 1

@@ -27,7 +27,7 @@ class _Source:
         def draw(*args: Any, dtype: Any = None, **kwargs: Any) -> Any:
             if args and isinstance(args[-1], (type, np.dtype, str)):
                 args, dtype = args[:-1], args[-1]
-            if dtype is not None and name in _INTEGERS:
+            if dtype is not None and (name in _INTEGERS or kwargs.get("out") is not None):
                 kwargs["dtype"] = dtype
             result = method(*args, **kwargs)
             return None if result is None else np.asarray(result, dtype)
