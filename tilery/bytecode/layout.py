@@ -11,7 +11,7 @@ from tilery.plugin import Kind, Op, OpSpec
 from tilery.plugin.fields import Version
 
 
-class Layout:
+class OpLayout:
     """The fields that the version has. `bits` gives the flag bit of those that can be absent."""
 
     def __init__(self, spec: OpSpec, version: Version) -> None:
@@ -43,5 +43,5 @@ class Layout:
 
 
 @lru_cache(maxsize=2048)
-def layout_of(spec: OpSpec, version: Version) -> Layout:
-    return Layout(spec, version)
+def layout_of(spec: OpSpec, version: Version) -> OpLayout:
+    return OpLayout(spec, version)

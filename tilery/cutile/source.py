@@ -25,7 +25,7 @@ def load(kernel: Any, compile_kernel: Callable[[], bytes]) -> tilery.Module:
     """The module that `compile_kernel` writes, with names and checks. Hold the compiler's lock."""
     patches = Patches()
     try:
-        return _Watcher(patches).module(kernel, compile_kernel())
+        return _FrontEndNotes(patches).module(kernel, compile_kernel())
     except Exception:
         if not release.UNTESTED:
             raise
@@ -48,7 +48,7 @@ def _watched(function: Callable[..., Any], note: Callable[..., None]) -> Callabl
     return call
 
 
-class _Watcher:
+class _FrontEndNotes:
     def __init__(self, patches: Patches) -> None:
         self._keeper: Any = None
         self._bindings: dict[Var, tuple[str, Any]] = {}  # the first name that each got, and where

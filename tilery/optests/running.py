@@ -22,7 +22,7 @@ _MOST_SHOWN = 4
 
 
 @dataclass
-class Outcome:
+class Observed:
     args: Sequence[Any]
     printed: str
     fault: KernelFault | None = None
@@ -52,7 +52,7 @@ def omissions(case: Case) -> Iterator[str]:
         yield f"{case.path}: say where the expectations come from, with '{MARK} gpu:' or '{MARK} reference:'"
 
 
-def run(harness: Harness, module: Module, checked: bool = False) -> Outcome:
+def run(harness: Harness, module: Module, checked: bool = False) -> Observed:
     args, fault = [argument.fresh() for argument in harness.arguments], None
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         try:
@@ -60,7 +60,7 @@ def run(harness: Harness, module: Module, checked: bool = False) -> Outcome:
                 launch(module, harness.case.grid, args, check=checked)
         except KernelFault as error:
             fault = error
-    return Outcome(args, printed.getvalue(), fault)
+    return Observed(args, printed.getvalue(), fault)
 
 
 def differences(argument: Argument, array: Any) -> Iterator[str]:
@@ -113,7 +113,7 @@ def _routes(case: Case) -> Iterator[tuple[str, Harness, Module, bool]]:
     yield "in checked mode", as_written, as_written.module(), True
 
 
-def _judge(harness: Harness, outcome: Outcome, fault: str | None) -> Iterator[str]:
+def _judge(harness: Harness, outcome: Observed, fault: str | None) -> Iterator[str]:
     case = harness.case
     if (outcome.fault.kind if outcome.fault else None) != fault:
         yield f"{case.path}: expected {f'the fault {fault}' if fault else 'no fault'}, got {outcome.fault}"

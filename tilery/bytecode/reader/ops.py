@@ -7,7 +7,7 @@ from typing import Any
 
 from tilery import ir
 from tilery.bytecode.format import spell
-from tilery.bytecode.layout import Layout, layout_of
+from tilery.bytecode.layout import OpLayout, layout_of
 from tilery.bytecode.reader.attributes import Attributes
 from tilery.bytecode.reader.cursor import Cursor
 from tilery.bytecode.reader.types import Types
@@ -29,7 +29,7 @@ class OpReader:
         self._version = version
         self._types = types
         self._attributes = attributes
-        self._layouts: dict[int, Layout] = {}
+        self._layouts: dict[int, OpLayout] = {}
         self._values: list[ir.Value] = []
         self._locations: Iterator[ir.Location | None] = iter(())
 
@@ -63,7 +63,7 @@ class OpReader:
                 attributes[name] = ()
         return op
 
-    def _look_up(self, opcode: int, position: int) -> Layout:
+    def _look_up(self, opcode: int, position: int) -> OpLayout:
         opcodes = self._registry.opcodes
         spec = opcodes.get(opcode) or opcodes.get(_FOREIGN_OPCODES.get(opcode, opcode))
         if spec is None:
@@ -76,7 +76,7 @@ class OpReader:
         self._layouts[opcode] = layout_of(spec, self._version)
         return self._layouts[opcode]
 
-    def _results(self, cursor: Cursor, layout: Layout) -> tuple[ir.Value, ...]:
+    def _results(self, cursor: Cursor, layout: OpLayout) -> tuple[ir.Value, ...]:
         count = declared = len(layout.results)
         if layout.counts_results:
             count = cursor.count("results")
@@ -85,7 +85,7 @@ class OpReader:
         return tuple([ir.Value(self._types.of_value(cursor)) for _ in range(count)])
 
     def _op_attributes(
-        self, cursor: Cursor, layout: Layout, flags: int, result: ir.Type | None
+        self, cursor: Cursor, layout: OpLayout, flags: int, result: ir.Type | None
     ) -> dict[str, Any]:
         attributes = layout.default_attributes.copy()
         for field in layout.attributes:
@@ -97,7 +97,7 @@ class OpReader:
                 attributes[field.name] = self._attributes.declared(cursor, field.kind, result)
         return attributes
 
-    def _operands(self, cursor: Cursor, layout: Layout, flags: int) -> dict[str, Any]:
+    def _operands(self, cursor: Cursor, layout: OpLayout, flags: int) -> dict[str, Any]:
         operands: dict[str, Any] = layout.default_operands.copy()
         count = 0
         if layout.one_operand_count:
@@ -120,7 +120,7 @@ class OpReader:
             raise cursor.error(f"value {number} is used where only {len(self._values)} are defined")
         return self._values[number]
 
-    def _regions(self, cursor: Cursor, layout: Layout, depth: int) -> tuple[ir.Region, ...]:
+    def _regions(self, cursor: Cursor, layout: OpLayout, depth: int) -> tuple[ir.Region, ...]:
         count, declared = cursor.varint(), len(layout.spec.regions)
         if count != declared:
             raise cursor.error(f"'{layout.spec.name}' has {count} regions instead of {declared}")

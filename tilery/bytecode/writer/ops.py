@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tilery import ir
-from tilery.bytecode.layout import Layout, layout_of
+from tilery.bytecode.layout import OpLayout, layout_of
 from tilery.bytecode.writer.attributes import Attributes
 from tilery.bytecode.writer.debug import DebugInfo
 from tilery.bytecode.writer.encoder import Encoder, Inexpressible, require
@@ -76,7 +76,7 @@ class OpWriter:
         for value, field in zip(op.results[len(results) :], spec.results[len(layout.results) :]):
             self._unnumbered[value] = (field.since, f"using the result '{field.name}' of '{op.name}'")
 
-    def _check_version(self, op: ir.Op, layout: Layout) -> None:
+    def _check_version(self, op: ir.Op, layout: OpLayout) -> None:
         require(layout.spec.since, self._version, f"'{op.name}'")
         for attribute in layout.spec.attributes:
             if attribute.since > self._version:
@@ -87,7 +87,7 @@ class OpWriter:
             if operand.since > self._version and op.operands[operand.name]:
                 require(operand.since, self._version, f"the operand '{operand.name}' of '{op.name}'")
 
-    def _op_attributes(self, out: Encoder, op: ir.Op, layout: Layout) -> None:
+    def _op_attributes(self, out: Encoder, op: ir.Op, layout: OpLayout) -> None:
         for field in layout.attributes:
             value = op.attributes[field.name]
             if field.kind is Kind.FLAG or value is None:
@@ -96,7 +96,7 @@ class OpWriter:
                 value = value or layout.all_false(op)
             self._attributes.declared(out, field.kind, value, bool(op.results))
 
-    def _operands(self, out: Encoder, op: ir.Op, layout: Layout) -> None:
+    def _operands(self, out: Encoder, op: ir.Op, layout: OpLayout) -> None:
         if layout.one_operand_count:
             out.counted([*map(self._number, op.inputs())])
             return
@@ -120,7 +120,7 @@ class OpWriter:
             self._block(out.varints(len(region.ops)), region)
 
 
-def _flags(op: ir.Op, layout: Layout) -> int:
+def _flags(op: ir.Op, layout: OpLayout) -> int:
     present = [field.name for field in layout.operands if op.operands[field.name] is not None]
     for field in layout.attributes:
         value = op.attributes[field.name]
