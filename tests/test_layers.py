@@ -18,7 +18,7 @@ LAYERS = [
     "settings",
     "card plugin",
     "bytecode ops passes storage tools verifier",
-    "runtime text",
+    "modes runtime text",
     "program",
     "toolchain",
     "launching",

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
-from tilery import ir, ops, passes, settings, toolchain
+from tilery import ir, modes, ops, passes, toolchain
 from tilery.errors import InvalidLaunch
-from tilery.plugin import Family, Needs, Target
+from tilery.plugin import Family, Needs
 from tilery.plugin.registry import Registry
 from tilery.plugin.tools import tools_in_use
 from tilery.program import Module, Source, load
@@ -37,33 +37,26 @@ def launch(
     module = program if isinstance(program, Module) else load(program)
     if entry is not None and not isinstance(entry, str):
         raise InvalidLaunch(f"entry must be a name, one of {', '.join(map(repr, module.entries))}")
-    seed = settings.seed() if settings.strict() else None
-    key = (entry, settings.check() if check is None else bool(check), settings.architecture(), seed)
+    mode = modes.current() if check is None else modes.current()._replace(check=bool(check))
+    key = (entry, mode)
     in_use = tools_in_use.get()
     kernels = module.kernels if in_use is None else in_use.kernels.setdefault(module, {})
     if key not in kernels:
         kernels[key] = _prepare(module, *key, in_use.tools if in_use else ())
-    if seed is not None:
+    if mode.strict:
         toolchain.require(module)
     kernels[key].launch(grid, args)
 
 
-def _prepare(
-    module: Module,
-    name: str | None,
-    check: bool,
-    architecture: str,
-    seed: int | None,
-    tools: tuple[object, ...],
-) -> Kernel:
+def _prepare(module: Module, name: str | None, mode: modes.Mode, tools: tuple[object, ...]) -> Kernel:
     """Tools that only observe share a plan with all that have the same needs."""
-    entry, own = find_entry(module.body, name), _with_built_in_tools(module.registry, check, seed is not None)
+    entry, own = find_entry(module.body, name), _with_built_in_tools(module.registry, mode)
     registry = own.extended(tools, numbered=True)
-    needs, target = _needs(registry), Target(architecture, seed)
+    needs, target = _needs(registry), mode.target
     if len(_binders(registry)) > len(_binders(own)):
         plan = plan_kernel(entry, _guarded.__wrapped__(registry, needs), target, needs)
     else:
-        key = (entry, check, target, needs)
+        key = (entry, mode, needs)
         plan = module.plans[key] = module.plans.get(key) or plan_kernel(
             entry, _guarded(own, needs), target, needs
         )
@@ -71,14 +64,8 @@ def _prepare(
 
 
 @lru_cache(maxsize=16)
-def _with_built_in_tools(registry: Registry, check: bool = False, strict: bool = False) -> Registry:
-    tools: list[object] = [passes.family]
-    if check or strict:  # other launches do not pay for the imports
-        from tilery.tools.check import Checker
-        from tilery.tools.strict import Strict
-
-        tools += [Checker(), Strict()] if strict else [Checker()]
-    return registry.extended(tools)
+def _with_built_in_tools(registry: Registry, mode: modes.Mode) -> Registry:
+    return registry.extended([passes.family, *mode.tools()])
 
 
 @lru_cache(maxsize=16)
@@ -105,7 +92,7 @@ def _needs(registry: Registry) -> Needs:
 
 def optimized(module: Module) -> tuple[ir.Module, Registry]:
     """The module as it runs with no tool watching, and the registry that has its ops."""
-    registry = _with_built_in_tools(module.registry)
+    registry = module.registry.extended([passes.family])
     specs = registry.specs
     rewritten = [
         passes.optimize(op, specs, lambda op: specs[op.name].effects_of(op))[0] if op.regions else op

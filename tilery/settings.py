@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from typing import NoReturn
+from collections.abc import Callable
+from functools import wraps
+from typing import NoReturn, TypeVar
+
+T = TypeVar("T")
 
 _ARCHITECTURE = re.compile(r"sm_[0-9]{2,3}")
 _SWITCH = {
@@ -13,12 +17,45 @@ _SWITCH = {
 }
 
 
+def remembered(read: Callable[[], T]) -> Callable[[], T]:
+    """Call `read` again only when the environment has changed. Reading a variable takes a microsecond."""
+    last: list[tuple[dict[object, object], T]] = []
+
+    @wraps(read)
+    def remembering() -> T:
+        variables = getattr(os.environ, "_data", os.environ)  # undecoded, and so quick to compare
+        if not last or last[0][0] != variables:
+            last[:] = [(dict(variables), read())]
+        return last[0][1]
+
+    return remembering
+
+
 def check() -> bool:
     return _switch("TILERY_CHECK")
 
 
 def strict() -> bool:
     return _switch("TILERY_STRICT")
+
+
+def nan() -> bool:
+    return _switch("TILERY_NAN")
+
+
+def keep_going() -> bool:
+    return _switch("TILERY_KEEP_GOING")
+
+
+def native() -> str:
+    """When whole kernels are compiled: "auto", "always" or "never"."""
+    return _choice("TILERY_NATIVE", "auto", "always", "never") or "auto"
+
+
+def card_sums() -> bool:
+    """Whether matrix products are summed as a GPU's tensor cores sum them."""
+    chosen = _choice("TILERY_MMA", "card", "fast")
+    return chosen == "card" if chosen else strict()
 
 
 def seed() -> int:
@@ -43,10 +80,7 @@ def tileiras_timeout() -> int:
 
 
 def poison() -> bool:
-    value = _read("TILERY_UNDEFINED")
-    if value not in ("", "zero", "poison"):
-        _refuse("TILERY_UNDEFINED", "zero or poison")
-    return value == "poison"
+    return _choice("TILERY_UNDEFINED", "zero", "poison") == "poison"
 
 
 def threads() -> int | None:
@@ -75,6 +109,11 @@ def _positive(name: str) -> int | None:
     if value and not (value.isdecimal() and len(value) < 6 and int(value) > 0):
         _refuse(name, "a positive integer")
     return int(value) if value else None
+
+
+def _choice(name: str, *choices: str) -> str:
+    value = _read(name)
+    return value if value in ("", *choices) else _refuse(name, f"{', '.join(choices[:-1])} or {choices[-1]}")
 
 
 def _switch(name: str) -> bool:

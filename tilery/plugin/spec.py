@@ -34,6 +34,8 @@ class Target:
     architecture: str
     seed: int | None = None
     """In strict mode: what the specification leaves in no order goes in one that follows from this."""
+    card_sums: bool = False
+    """Whether matrix products are to have the bits of that GPU's tensor cores."""
 
 
 class Effects(enum.Flag):

@@ -1,0 +1,29 @@
+"""The mode that the environment asks for, and the built-in tools that make it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tilery import settings
+from tilery.plugin import Target
+
+
+class Mode(NamedTuple):
+    target: Target
+    check: bool
+    strict: bool
+
+    def tools(self) -> list[object]:
+        if not (self.check or self.strict):  # other launches do not pay for the imports
+            return []
+        from tilery.tools.check import Checker
+        from tilery.tools.strict import Strict
+
+        return [Checker(), Strict()] if self.strict else [Checker()]
+
+
+@settings.remembered
+def current() -> Mode:
+    strict = settings.strict()
+    target = Target(settings.architecture(), settings.seed() if strict else None, settings.card_sums())
+    return Mode(target, settings.check(), strict)
