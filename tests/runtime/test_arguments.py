@@ -3,9 +3,15 @@ import pickle
 import ml_dtypes
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.lib.stride_tricks import as_strided
 
 import tilery
 from tilery import InvalidLaunch, KernelFault, Tensor
+from tilery.launching import find_entry
+from tilery.runtime.arguments import Signature
+from tilery.runtime.arrays import NamedArray
 
 
 def storing(element):
@@ -139,3 +145,31 @@ def test_a_bad_setting_is_named(name, monkeypatch):
 def test_no_error_is_a_runtime_error(error):
     assert issubclass(error, tilery.Error)
     assert not issubclass(error, RuntimeError)
+
+
+def signature_of(text):
+    return Signature(find_entry(tilery.load(text).body, None))
+
+
+MIXED = signature_of("entry @k(%n: tile<i8>, %x: tile<ptr<i16>>, %f: tile<f32>, %y: tile<ptr<i16>>) {}")
+
+
+def test_raw_arguments_are_indices_wrapped_integers_and_bits():
+    x, y = np.zeros(3, np.int16), np.frombuffer(bytes(4), np.uint16)
+    words, spans = MIXED.raw([255, x, -2.0, NamedArray(y)])
+    assert words == [-1, 0, 0xC0000000, 1]
+    assert [span[:4] for span in spans] == [(x.ctypes.data, 6, True, True), (y.ctypes.data, 4, False, True)]
+    assert MIXED.raw([0, x, 0.0, NamedArray(y, "list", [NamedArray(x)])]) is None
+    with pytest.raises(InvalidLaunch, match=r"argument 3 .*negative stride"):
+        MIXED.raw([0, x, 0.0, y[::-1]])
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 9)), max_size=3))
+def test_a_span_runs_from_the_first_element_to_the_last(axes):
+    cells = np.arange(100, dtype=np.int16)[7:]
+    view = as_strided(cells, [extent for extent, _ in axes], [2 * stride for _, stride in axes])
+    (address, size, _, is_dense, _), _ = MIXED.raw([0, view, 0.0, cells])[1]
+    own = set(view.ravel().tolist())
+    assert (address, size) == (view.ctypes.data, 2 * (max(own, default=6) - 6))
+    assert is_dense == (2 * len(own) == size)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 from numpy.lib.stride_tricks import as_strided
 
+from tilery.host_arrays import address_of
 from tilery.ir import I1, ElementType
 from tilery.plugin.fields import Array
 
@@ -53,7 +54,7 @@ class Allocation:
         self.argument = argument
         """The parameter's name, or its position if it has none. None if it is no argument."""
         self.array, self._source = array, source
-        self.address: int = array.ctypes.data
+        self.address = address_of(array)
         self.pointer = origin + (self.address & 0xFFF)  # kernels make assumptions about alignment
         self.is_stable = False
         """Whether nothing writes it during the launch, so that a load need not copy."""

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 import numbers
 import operator
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,9 +21,13 @@ from tilery.runtime.execution.blocks import Grid
 from tilery.runtime.execution.frames import Key
 from tilery.runtime.memory.space import Memory
 
-Bound: TypeAlias = int | bytes
-"""A pointer or an integer, or the bits of a float."""
+Bound: TypeAlias = int
+"""A pointer, a signed integer (but 0 or 1 for i1), or the unsigned bits of a float."""
 
+Span: TypeAlias = tuple[int, int, bool, bool, Array]
+"""The address of an array's first element, the bytes from there to the end of its last, whether it is
+writable, whether all those bytes are its own, and the array. Nothing lies below the address, since negative
+strides are refused."""
 
 F64_LARGEST = numerics.FORMATS["f64"].largest
 
@@ -51,48 +56,81 @@ class Signature:
         self._kernel = entry.attributes["sym_name"]
         self._parameters = entry.regions[0].arguments
         self._binders = [_binder(parameter.type) for parameter in self._parameters]
+        elements = [getattr(parameter.type, "element", None) for parameter in self._parameters]
+        self._pointers = [at for at, element in enumerate(elements) if isinstance(element, ir.PointerType)]
 
     def bind(self, args: Any, memory: Memory) -> tuple[tuple[Bound, ...], list[NamedArray]]:
         """Add the arrays to `memory`. Returns a value for each parameter, and the arrays that those reach."""
-        if not isinstance(args, tuple | list):
+        bound, origins = self._check(args)
+        reached: list[NamedArray] = []
+        for at in self._pointers:
+            named = bound[at]
+            reached += named.reaches
+            name = named.name or origins[at]
+            bound[at] = memory.add(f"argument {name!r}", named.array, name, named.source).pointer
+        try:
+            return tuple(bound), [replace(item, array=_host_array(item.array)) for item in reached]
+        except _Mismatch as mismatch:
+            raise InvalidLaunch(f"an array in a list {mismatch}") from None
+
+    def raw(self, args: Any) -> tuple[list[Bound], list[Span]] | None:
+        """As `bind`, with the same errors, but with no address space: a pointer is an index into the spans.
+
+        None if the kernel can reach arrays through a list.
+        """
+        words, spans = self._check(args)[0], []
+        for index, at in enumerate(self._pointers):
+            named = words[at]
+            if named.reaches:
+                return None
+            words[at] = index
+            spans.append(_span(named.array))
+        return words, spans
+
+    def values(self, bound: Sequence[Bound]) -> dict[Key, Any]:
+        return {
+            parameter: _scalar(value, parameter.tile.dtype)
+            for parameter, value in zip(self._parameters, bound)
+        }
+
+    def _check(self, args: Any) -> tuple[list[Any], Sequence[int]]:
+        """A number or a `NamedArray` for each parameter, and which of `args` each came from."""
+        if not isinstance(args, (tuple, list)):
             raise InvalidLaunch(f"args must be a tuple or a list, not {type(args).__name__}")
-        flat: Sequence[Any] = args
-        origins: Sequence[int] = range(len(args))
-        if Tensor in map(type, args):
-            flat, origins = _expand_tensors(args)
+        flat, origins = _expand_tensors(args) if Tensor in map(type, args) else (args, range(len(args)))
         if len(flat) != len(self._binders):
             given = f"{len(flat)}" if flat is args else f"{len(flat)} once each Tensor is expanded"
             types = ", ".join(str(getattr(p.type, "element", p.type)) for p in self._parameters)
             raise InvalidLaunch(
                 f"'{self._kernel}' takes {len(self._binders)} arguments ({types}), but got {given}"
             )
-        bound: list[Bound] = []
-        reached: list[NamedArray] = []
+        checked: list[Any] = []
         try:
             for binder, argument in zip(self._binders, flat):
-                value = binder(argument)
-                if isinstance(value, NamedArray):
-                    reached += value.reaches
-                    name = value.name or origins[len(bound)]
-                    value = memory.add(f"argument {name!r}", value.array, name, value.source).pointer
-                bound.append(value)
-            return tuple(bound), [replace(item, array=_host_array(item.array)) for item in reached]
+                checked.append(binder(argument))
         except _Mismatch as mismatch:
-            if len(bound) == len(flat):
-                raise InvalidLaunch(f"an array in a list {mismatch}") from None
-            which = getattr(argument, "name", None) if isinstance(argument, NamedArray) else None
+            which = argument.name if isinstance(argument, NamedArray) else None
             raise InvalidLaunch(
-                f"argument {repr(which) if which else origins[len(bound)]} of '{self._kernel}' {mismatch} "
-                f"(parameter {len(bound)} is a {self._parameters[len(bound)].type})"
+                f"argument {repr(which) if which else origins[len(checked)]} of '{self._kernel}' {mismatch} "
+                f"(parameter {len(checked)} is a {self._parameters[len(checked)].type})"
             ) from None
+        return checked, origins
 
-    def values(self, bound: Sequence[Bound]) -> dict[Key, Any]:
-        return {
-            parameter: np.frombuffer(value, parameter.tile.dtype)
-            if isinstance(value, bytes)
-            else np.array([value], parameter.tile.dtype)
-            for parameter, value in zip(self._parameters, bound)
-        }
+
+def _span(array: Array) -> Span:
+    flags = array.flags
+    if flags.c_contiguous:
+        return host_arrays.address_of(array), array.nbytes, flags.writeable, True, array
+    size, is_dense = array.itemsize, True
+    for stride, extent in sorted(zip(array.strides, array.shape)):
+        if extent > 1:
+            is_dense &= stride <= size
+            size += (extent - 1) * stride
+    return host_arrays.address_of(array), size, flags.writeable, is_dense, array
+
+
+def _scalar(value: Bound, dtype: np.dtype[Any]) -> Array:
+    return np.frombuffer(value.to_bytes(dtype.itemsize, sys.byteorder, signed=value < 0), dtype)
 
 
 class _Size(int):
@@ -168,14 +206,15 @@ def _integer_binder(element: ir.NumberType) -> Callable[[Any], int]:
     return bind
 
 
-def _float_binder(element: ir.NumberType) -> Callable[[Any], bytes]:
+def _float_binder(element: ir.NumberType) -> Callable[[Any], int]:
     form = numerics.FORMATS[element.name]
     # From here on a number would round to infinity, or be clamped.
     too_large = form.largest + math.ldexp(1, math.frexp(form.largest)[1] - form.mantissa_bits - 2)
+    exact: Any = None if element is ir.TF32 else element.dtype.type
 
-    def bind(argument: Any) -> bytes:
-        if isinstance(argument, np.generic) and argument.dtype == element.dtype and element is not ir.TF32:
-            return argument.tobytes()
+    def bind(argument: Any) -> int:
+        if type(argument) is exact:
+            return int.from_bytes(argument.tobytes(), sys.byteorder)
         number = _number(argument)
         if isinstance(argument, _Size):
             raise _Mismatch("is a Tensor of a rank that the entry does not have")
@@ -187,7 +226,7 @@ def _float_binder(element: ir.NumberType) -> Callable[[Any], bytes]:
         ):
             raise _Mismatch(f"is {_shown(number)}, which does not fit {element}")
         with np.errstate(all="ignore"):
-            return numerics.convert(np.array([float(number)]), form).tobytes()
+            return numerics.bits_of(numerics.convert(np.array([float(number)]), form)).item()
 
     return bind
 
@@ -227,4 +266,4 @@ def _host_array(argument: Any) -> Array:
             raise _Mismatch("has a negative stride; pass a copy")
         if any(stride % array.itemsize for stride in strides):
             raise _Mismatch("has a stride that is not a whole number of elements")
-    return cast(Array, array)
+    return array
