@@ -42,7 +42,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def is_stream(value: object) -> bool:
-    return value is None or isinstance(value, int) or any(hasattr(value, name) for name in _HANDLE_ATTRIBUTES)
+    return value is None or isinstance(value, int) or bool(_handle_attribute(value))
 
 
 def run_in_turn(stream: object, launch: Callable[[], _Result]) -> _Result:
@@ -60,9 +60,16 @@ def run_in_turn(stream: object, launch: Callable[[], _Result]) -> _Result:
 def handle_of(stream: Any) -> int | None:
     if stream is None or isinstance(stream, int):
         return stream
-    name = next(name for name in _HANDLE_ATTRIBUTES if hasattr(stream, name))
+    name = _handle_attribute(stream)
     handle = getattr(stream, name)
     if name == "__cuda_stream__":  # a version and a handle, from a property in the protocol's first form
         _, handle = handle() if callable(handle) else handle
     handle = getattr(handle, "value", handle) or 0  # Numba's is a ctypes pointer
     return int(handle) if hasattr(handle, "__int__") else id(stream)
+
+
+def _handle_attribute(stream: object) -> str:
+    for name in _HANDLE_ATTRIBUTES:
+        if hasattr(stream, name):
+            return name
+    return ""

@@ -32,7 +32,8 @@ def is_on_host(array: Any) -> bool:
     if isinstance(array, np.ndarray):
         return True
     if torch := _torch_of(array):
-        return torch._C.TensorBase.is_cpu.__get__(array)  # the stand-in device changes what Tensor says
+        with torch._C.DisableTorchFunction():  # the stand-in device changes what Tensor says
+            return torch._C.TensorBase.is_cpu.__get__(array)
     if hasattr(array, "__dlpack_device__"):
         return array.__dlpack_device__()[0] in host_arrays.HOST_DEVICES
     return not hasattr(array, "__cuda_array_interface__")
@@ -42,6 +43,8 @@ def view(array: Any, name: str) -> tuple[np.ndarray, str]:
     """The array in NumPy's form, and the name of its dtype in cuda.tile."""
     if backend.is_on_device and _shows_its_side(array) and not backend.is_on_device(array):
         raise _not_on_device(array, name)
+    if type(array) is np.ndarray and (dtype := _accepted_name(array.dtype)):
+        return array, dtype
     try:
         found, dtype = _read(array)
     except host_arrays.NotOnHost:
@@ -95,6 +98,11 @@ def _not_on_host(name: str) -> Exception:
         return InvalidLaunch(f"argument '{name}' is not in host memory, and no GPU is in use")
     # A host array came before it, and that is the one NVIDIA's dispatcher refuses.
     return ValueError("Input array is not on a CUDA device")
+
+
+@lru_cache(maxsize=64)
+def _accepted_name(dtype: np.dtype[Any]) -> str | None:
+    return _name_of(dtype) if dtype.isnative and _name_of(dtype) in _DTYPES else None
 
 
 @lru_cache(maxsize=64)

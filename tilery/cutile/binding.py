@@ -25,6 +25,7 @@ from tilery.cutile.parameters import (
     TupleAnnotation,
 )
 from tilery.errors import InvalidLaunch
+from tilery.host_arrays import address_of
 from tilery.runtime.arrays import NamedArray
 
 _DEEPEST_NESTING = 64
@@ -42,7 +43,7 @@ def bind(parameters: Sequence[Parameter], values: Sequence[Any]) -> tuple[tuple[
 def first_array(values: Iterable[Any], depth: int = 0) -> Any:
     """The array that decides where a launch runs, or None."""
     for value in values:
-        if isinstance(value, int | float):
+        if isinstance(value, (int, float)):
             continue
         if type(value) is np.ndarray or arrays.is_array(value):
             return value
@@ -53,15 +54,14 @@ def first_array(values: Iterable[Any], depth: int = 0) -> Any:
 
 
 def _bind(parameter: Parameter, value: Any, flat: list[Any], depth: int) -> Facts:
-    name, place, annotation = parameter
-    cls = type(value)
+    name, place, annotation, cls = parameter.name, parameter.place, parameter.annotation, type(value)
     if cls is tuple and release.HAS_TUPLES:
         return _bind_parts(tuple, _tuple_parts(parameter, len(value)), value, flat, depth)
     if isinstance(annotation, TupleAnnotation):
         raise TypeError("Received a non-tuple argument for a parameter annotated as a tuple")
     if cls is np.ndarray and not annotation.constant:
         return _bind_array(name, annotation.array, value, flat)
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return _constant_number(value) if annotation.constant else _bind_number(annotation, value, flat)
     if release.HAS_DATACLASSES and dataclasses.is_dataclass(cls):
         fields = _fields(value)
@@ -114,9 +114,9 @@ def _bind_array(name: str, annotation: ArrayAnnotation, value: Any, flat: list[A
         described = layout.describe(dtype, array.itemsize, array.shape, array.strides, annotation)
     except InvalidLaunch as error:
         raise InvalidLaunch(f"argument '{name}': {error}") from None
-    flat.append(NamedArray(array, name, source=value))
+    flat.append(NamedArray(array, name, (), value))
     flat += described.numbers
-    return described.facts_at(array.ctypes.data)
+    return described.unaligned if address_of(array) % layout.DIVISOR else described.aligned
 
 
 def _bind_list(name: str, annotation: ArrayAnnotation, items: list[Any], flat: list[Any]) -> ListFacts:
@@ -130,7 +130,7 @@ def _bind_list(name: str, annotation: ArrayAnnotation, items: list[Any], flat: l
         row: list[Any] = []
         facts.append(_bind_array(f"{name}[{index}]", annotation, item, row))
         buffers.append(row[0])
-        table += [row[0].array.ctypes.data, *row[1:]]
+        table += [address_of(row[0].array), *row[1:]]
     flat += [NamedArray(np.array(table, np.int64), name, buffers), len(items)]
     return ListFacts(reduce(partial(layout.common, annotation), facts))
 

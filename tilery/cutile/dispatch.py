@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 import tilery
-from tilery import settings, stream_order, toolchain
+from tilery import modes, stream_order, toolchain
 from tilery.cutile import arrays, binding, frontend, machine, refusals, release, signature, source
 from tilery.cutile.parameters import Facts, Parameter
 from tilery.cutile.state import backend
@@ -98,7 +98,8 @@ def prepare(stream: object, grid: Any, kernel: Any, values: Any) -> PreparedLaun
         _check_call(stream, grid, kernel, values)
         host = host_kernel(kernel)
         facts, arguments = binding.bind(host.parameters, values)
-        key = (settings.architecture(), facts)
+        mode = modes.current()
+        key = (mode.target.architecture, facts)
         module = host.modules.get(key)
         if module is None:
             with frontend.compiler_lock:
@@ -107,7 +108,7 @@ def prepare(stream: object, grid: Any, kernel: Any, values: Any) -> PreparedLaun
         if release.UNTESTED and release.UNTESTED_NOTE not in str(error):
             error.add_note(release.UNTESTED_NOTE)
         raise
-    if settings.strict():  # here, since a captured launch runs later
+    if mode.strict:  # here, since a captured launch runs later
         toolchain.require(module)
     _check_driver_limits(grid)
     return PreparedLaunch(module, grid or (1,), arguments)

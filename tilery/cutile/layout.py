@@ -23,9 +23,6 @@ class Layout(NamedTuple):
     numbers: tuple[int, ...]
     """The extents, then the strides in elements: what the kernel receives after the pointer."""
 
-    def facts_at(self, address: int) -> ArrayFacts:
-        return self.unaligned if address % DIVISOR else self.aligned
-
 
 @lru_cache(maxsize=4096)
 def describe(

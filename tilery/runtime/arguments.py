@@ -180,7 +180,10 @@ def _pointer_binder(pointee: ir.ElementType) -> Callable[[Any], NamedArray]:
 
     def bind(argument: Any) -> NamedArray:
         named = argument if isinstance(argument, NamedArray) else NamedArray(argument, source=argument)
-        array = _host_array(named.array)
+        array = named.array
+        if type(array) is np.ndarray and array.dtype in accepted and array.flags.c_contiguous:
+            return named
+        array = _host_array(array)
         if array.dtype not in accepted:
             raise _Mismatch(f"has dtype {array.dtype}, but must have {wanted}")
         return named if array is named.array else replace(named, array=array)

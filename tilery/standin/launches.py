@@ -25,7 +25,7 @@ def install() -> None:
 
 
 def _submit(stream: object, launch: PreparedLaunch) -> None:
-    if launch.has_lists and streams.capturing(stream):
+    if streams.capturing(stream) and launch.has_lists:
         raise RuntimeError("List argument in CUDAGraph isn't supported yet")
     [(symbol, entry)] = launch.module.body.symbols(ENTRY).items()
     name = (entry.location and entry.location.function) or symbol

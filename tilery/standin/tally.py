@@ -44,6 +44,9 @@ class Tally(contextlib.AbstractContextManager["Tally"]):
 
 def add(launches: int = 1) -> None:
     if path := os.environ.get(_VARIABLE):
-        # A child may outlive the tally.
-        with contextlib.suppress(OSError), open(os.open(path, os.O_WRONLY | os.O_APPEND), "wb", 0) as file:
-            file.write(b"." * launches)
+        with contextlib.suppress(OSError):  # A child may outlive the tally.
+            file = os.open(path, os.O_WRONLY | os.O_APPEND)
+            try:
+                os.write(file, b"." * launches)
+            finally:
+                os.close(file)
