@@ -90,7 +90,7 @@ def test_a_launch_does_not_wait_for_another_stream(first, second):
 
 
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs signals")
-def test_ctrl_c_ends_the_wait_for_a_stream():
+def test_ctrl_c_ends_the_wait_for_a_stream(ctrl_c):
     x = zeros()
     with busy(None), pytest.raises(KeyboardInterrupt):
         threading.Timer(0.1, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()

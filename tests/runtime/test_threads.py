@@ -96,7 +96,7 @@ def for_ages(out, laps):
 
 
 @pytest.mark.parametrize("threads", ["1", "3"])
-def test_ctrl_c_stops_every_thread(threads, monkeypatch):
+def test_ctrl_c_stops_every_thread(threads, monkeypatch, ctrl_c):
     monkeypatch.setenv("TILERY_THREADS", threads)
     out = np.zeros(16 * 40, np.int32)
     run(for_ages, 40, out, 1)
