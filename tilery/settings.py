@@ -19,7 +19,7 @@ _SWITCH = {
 
 def remembered(read: Callable[[], T]) -> Callable[[], T]:
     """Call `read` again only when the environment has changed. Reading a variable takes a microsecond."""
-    last: list[tuple[dict[object, object], T]] = []
+    last: list[tuple[object, T]] = []
 
     @wraps(read)
     def remembering() -> T:
