@@ -22,14 +22,18 @@ class Idle:
         pass
 
 
+def one_round(launch):
+    plain = best_of(launch, budget=0.1)
+    with tilery.using(Idle()):
+        return plain, best_of(launch, budget=0.1)
+
+
 def main():
     for workload in "gather", "tiny":
         launch = partial(KERNELS[KERNEL_OF[workload]], *inputs(workload))
         launch()
-        plain = best_of(launch)
-        with tilery.using(Idle()):
-            launch()
-            observed = best_of(launch)
+        # In turns, since a shared machine's speed drifts within seconds.
+        plain, observed = map(min, zip(*(one_round(launch) for _ in range(20))))
         print(
             f"{workload:8} {plain * 1e3:7.3f} ms, observed {observed * 1e3:7.3f} ms: {observed / plain:.2f}"
         )
