@@ -13,6 +13,7 @@ PACKAGE = Path(__file__).parents[1] / "tilery"
 # Each may import those on the lines above it.
 LAYERS = [
     "cache collector dtypes imports install_cutile limits stream_order version",
+    "llvm",
     "host_arrays ir numerics",
     "errors",
     "settings",
