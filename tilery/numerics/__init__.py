@@ -1,5 +1,6 @@
 """Formats, rounding and arithmetic on bare arrays, with the card's results."""
 
+from tilery.numerics import products
 from tilery.numerics.floats import (
     absolute,
     add,
@@ -37,6 +38,7 @@ __all__ = [
     "FORMATS", "Ramp", "absolute", "add", "bits_of", "compact", "convert", "divide", "divide_approximately",
     "divide_integers", "erf", "erfc", "expand", "extreme", "flush_subnormals", "flushing", "fma",
     "from_integer", "integer_power", "integer_range", "interpret", "materialize", "multiply", "multiply_high",
-    "nearest", "negate", "on_elements", "pack_bytes", "power", "precise", "reduce_extreme", "reduce_sum",
+    "nearest", "negate", "on_elements", "pack_bytes", "power", "precise", "products",
+    "reduce_extreme", "reduce_sum",
     "select", "sqrt", "subtract", "to_integer", "to_integer_unchecked", "unpack_bytes", "widen", "wrap",
 ]  # fmt: skip

@@ -1,4 +1,4 @@
-"""Matrix multiply and accumulate. Products are summed in f32 (f64 for f64), in an order that BLAS picks."""
+"""Matrix multiply and accumulate. `numerics.products` has the order of the sums."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from tilery.plugin import (
     PassesOn,
     Result,
     Run,
+    Target,
     along,
     any_of,
     flag,
@@ -106,23 +107,19 @@ PRODUCT = [
 ]
 
 
-def row_major(tile: Array) -> Array:
-    """BLAS picks its routine, and so its order of sums, by the layout. One layout gives one answer."""
-    (rows, columns), (pitch, step) = tile.shape[-2:], tile.strides[-2:]
-    usable = (
-        min(rows, columns) > 1 and step == tile.itemsize and pitch >= columns * step and tile.flags.aligned
-    )
-    return tile if usable else tile.copy()
+def shape_of(op: Op) -> numerics.products.Shape:
+    *batch, rows, columns = op.results[0].shape
+    return numerics.products.Shape(batch[0] if batch else None, rows, columns, op.operand("lhs").shape[-1])
 
 
-def multiply_add(lhs: Array, rhs: Array, acc: Array, longest_sum: int | None = None) -> Array:
-    depth = longest_sum or lhs.shape[-1]
-    lhs, rhs = row_major(lhs), row_major(rhs)
-    product = np.matmul(lhs[..., :depth], rhs[..., :depth, :])
-    for start in range(depth, lhs.shape[-1], depth):
-        product += np.matmul(lhs[..., start : start + depth], rhs[..., start : start + depth, :])
-    fits = acc.shape == product.shape or np.broadcast_shapes(acc.shape, product.shape) == product.shape
-    return np.add(product, acc, out=product if fits else None)
+def product_of(op: Op, target: Target) -> numerics.products.Product:
+    factor, total = (format_of(op.operand(name).tile.element) for name in ("lhs", "acc"))
+    card = target.architecture if target.card_sums else None
+    return numerics.products.product(factor, total, shape_of(op), card, bool(op.attributes["fast_acc"]))
+
+
+def product_in_f64(op: Op) -> numerics.products.Product:
+    return numerics.products.product(format_of(ir.F64), format_of(ir.F64), shape_of(op))
 
 
 @family.op(
@@ -137,22 +134,12 @@ def multiply_add(lhs: Array, rhs: Array, acc: Array, longest_sum: int | None = N
     opcode=73,
     syntax=f"$lhs, $rhs, $acc $fast_acc : {TYPES}",
     rules=[*PRODUCT, sums_suit_factors],
+    takes_target=True,
 )
-def mmaf(op: Op) -> Run:
+def mmaf(op: Op, target: Target) -> Run:
     """`lhs @ rhs + acc` for floats."""
-    target = format_of(op.results[0].tile.element)
-    element = op.operand("lhs").tile.element
-    factor = tf32_factor if element is ir.TF32 else numerics.widen
-    # Tensor cores round once for many products. BLAS rounds after each, which shows in a long sum.
-    longest_sum = 32 if element is ir.F16 else None
-    return lambda context, lhs, rhs, acc: numerics.convert(
-        multiply_add(factor(lhs), factor(rhs), numerics.widen(acc), longest_sum), target
-    )
-
-
-def tf32_factor(tile: Array) -> Array:
-    """Tensor cores ignore the low bits, which a tf32 read from memory may have set."""
-    return (numerics.bits_of(tile) & 0xFFFFE000).view(np.float32)
+    product, total = product_of(op, target), format_of(op.results[0].tile.element)
+    return lambda context, *matrices: numerics.convert(product(*map(numerics.widen, matrices)), total)
 
 
 def negative_scales(op: Op) -> Iterator[Hazard]:
@@ -185,6 +172,7 @@ def negative_scales(op: Op) -> Iterator[Hazard]:
 )
 def mmaf_scaled(op: Op) -> Run:
     """`mmaf` with a scale for each run of elements along K."""
+    product = product_in_f64(op)
 
     def scaled(tile: Array, scale: Array, axis: int) -> Array:
         # In f64, since one side's scale may overflow f32 where the other's makes up for it.
@@ -194,7 +182,8 @@ def mmaf_scaled(op: Op) -> Run:
     def run(
         context: Context, lhs: Array, rhs: Array, acc: Array, lhs_scale: Array, rhs_scale: Array
     ) -> Array:
-        return multiply_add(scaled(lhs, lhs_scale, -1), scaled(rhs, rhs_scale, -2), acc).astype(np.float32)
+        lhs, rhs = scaled(lhs, lhs_scale, -1), scaled(rhs, rhs_scale, -2)
+        return product(lhs, rhs, acc.astype(np.float64)).astype(np.float32)
 
     return run
 
@@ -213,12 +202,12 @@ def mmaf_scaled(op: Op) -> Run:
 def mmai(op: Op) -> Run:
     """`lhs @ rhs + acc` for 8-bit integers, saturating to i32."""
     signs = [op.attributes[f"signedness_{side}"] == "signed" for side in ("lhs", "rhs")]
+    product = product_in_f64(op)  # which holds these sums exactly
 
     def run(context: Context, lhs: Array, rhs: Array, acc: Array) -> Array:
-        # f64 holds these sums exactly, and BLAS has no integer routines.
         lhs, rhs = (
             numerics.interpret(tile, signed).astype(np.float64) for tile, signed in zip((lhs, rhs), signs)
         )
-        return numerics.to_integer(multiply_add(lhs, rhs, acc), acc.dtype, signed=True)
+        return numerics.to_integer(product(lhs, rhs, acc.astype(np.float64)), acc.dtype, signed=True)
 
     return run
