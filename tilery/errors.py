@@ -9,8 +9,9 @@ from typing import Any, Literal, TypeAlias
 from tilery.ir import Location
 
 FaultKind: TypeAlias = Literal[
-    "assertion", "out-of-bounds", "deadlock", "undefined-value", "data-race", "undefined-behavior"
-]
+    "assertion", "out-of-bounds", "deadlock", "undefined-value", "data-race", "undefined-behavior",
+    "non-finite",
+]  # fmt: skip
 
 _WIDEST_EXCERPT = 160
 
@@ -71,6 +72,8 @@ class KernelFault(Error):
         hint: str | None = None,
         grid: tuple[int, int, int] | None = None,
         shapes: Mapping[str, tuple[int, ...]] | None = None,
+        argument: str | int | None = None,
+        index: tuple[int, ...] | None = None,
     ) -> None:
         super().__init__(kind, message)
         self.kind = kind
@@ -83,6 +86,10 @@ class KernelFault(Error):
         self.grid = grid
         self.shapes = dict(shapes or {})
         """Those of the arguments that it names."""
+        self.argument = argument
+        """The one that was accessed: the parameter's name, or its position if it has none."""
+        self.index = index
+        """Of the element in that argument, or of the tile if it is a whole tile that is out of bounds."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(type(self), kernel=self.kernel, block=self.block), self.args, self.__dict__

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from tilery import ir, numerics, plugin
 from tilery.errors import KernelFault
-from tilery.plugin import Array, Attribute, Context, Kind, Op, Operand, Run, where_defined
+from tilery.plugin import Array, Attribute, Context, Element, Kind, Op, Operand, Run, where_defined
 from tilery.plugin.registry import Registry
 from tilery.program import Module
 
@@ -52,11 +52,11 @@ def _index_on_its_axes(op: Op) -> Run:
         if not outside.any():
             return None
         lane, blocks = plugin.first_lane(outside, len(shape))
-        sizes = _first(outside, extents)
-        variable, array = _described(context, _first(outside, base)[0], sizes)
-        message = f"{variable}{_first(outside, indices)} is outside {array}, whose shape is {sizes}"
-        in_tile = plugin.in_tile(lane, len(shape))
-        return context.fault("out-of-bounds", message + in_tile, blocks, hint=_INDEX_HINT)
+        [pointer], sizes, culprit = (_first(outside, each) for each in (base, extents, indices))
+        variable, array = _described(context, pointer, sizes)
+        message = f"{variable}{culprit} is outside {array}, whose shape is {sizes}"
+        message, at = message + plugin.in_tile(lane, len(shape)), _element(context, pointer, tuple(culprit))
+        return context.fault("out-of-bounds", message, blocks, hint=_INDEX_HINT, at=at)
 
     return check
 
@@ -74,9 +74,10 @@ def _slice_on_its_axis(op: Op) -> Run:
         pointer, start, stop, *sizes = _first(blocks, [*base, *ends, *extents])
         call = f"slice(axis={axis}, start={start}, stop={stop}) of {_described(context, pointer, sizes)[1]}"
         call += f", whose extent along that axis is {sizes[axis]}," if sizes else ""
+        fault = partial(context.fault, where=blocks, hint=_SLICE_HINT, at=_element(context, pointer))
         if stop < start:
-            return context.fault("undefined-behavior", f"{call} runs backwards", blocks, hint=_SLICE_HINT)
-        return context.fault("out-of-bounds", f"{call} reaches outside it", blocks, hint=_SLICE_HINT)
+            return fault("undefined-behavior", f"{call} runs backwards")
+        return fault("out-of-bounds", f"{call} reaches outside it")
 
     return check
 
@@ -84,6 +85,11 @@ def _slice_on_its_axis(op: Op) -> Run:
 def _first(where: Array, tiles: list[Array]) -> list[int]:
     """The tiles' elements at the first place that is true."""
     return [int(np.broadcast_to(tile, where.shape).flat[where.argmax()]) for tile in tiles]
+
+
+def _element(context: Context, base: int, index: tuple[int, ...] | None = None) -> Element | None:
+    home = context.launch.allocation_at(base)
+    return Element(home, index) if home else None
 
 
 def _described(context: Context, base: int, shape: list[int]) -> tuple[str, str]:

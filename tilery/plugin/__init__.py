@@ -3,7 +3,7 @@
 from tilery import ir, numerics
 from tilery.errors import KernelFault
 from tilery.ir import Op, Value
-from tilery.plugin.allocations import Allocation, overlapping
+from tilery.plugin.allocations import Allocation, Element, overlapping
 from tilery.plugin.context import Access, Change, Context, Launch, Observer
 from tilery.plugin.definedness import MARKS, Hazard, PassesOn, along, any_of, moved_by, where_defined
 from tilery.plugin.family import Family
@@ -49,8 +49,9 @@ __all__ = [
     "ANY", "ANY_FLOAT_TILE", "BOOL_TILE", "FLOAT_TILE", "INT_SCALAR", "INT_TILE", "MARKS", "NUMBER_TILE",
     "POINTER_SCALAR", "POINTER_TILE", "TENSOR_VIEW", "TILE", "TILE_VIEW", "TOKEN", "Access", "Allocation",
     "Apply", "Array", "Attribute", "Box", "Branch", "Change", "Compound", "Constraint", "Context", "Effects",
-    "Enum", "Exit", "Family", "Field", "Footprint", "Hazard", "KernelFault", "Kind", "Lanes", "Launch",
-    "Mirror", "Needs", "Observer", "Op", "OpSpec", "Operand", "Parser", "PassesOn", "Piece", "Place",
+    "Element", "Enum", "Exit", "Family", "Field", "Footprint", "Hazard", "KernelFault", "Kind", "Lanes",
+    "Launch", "Mirror", "Needs", "Observer", "Op", "OpSpec", "Operand", "Parser", "PassesOn", "Piece",
+    "Place",
     "Printer", "Repeat", "Requests", "Result", "Role", "Rule", "Run", "ShadowMemory", "Statement", "Syntax",
     "Target", "Value", "along", "any_of", "axis_range", "first_lane", "flag", "forward", "forwarding",
     "hookimpl", "in_tile", "indexed_lanes", "ir", "moved_by", "numerics", "overlapping", "per_block",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +40,20 @@ def owner_of(array: Any) -> Owner:
     storage = array.untyped_storage()
     start = storage.data_ptr()
     return Owner(storage, start, start + storage.nbytes(), storage.resizable())
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    """What a fault is at. As a string it is words such as "argument 'x' at index [2, 5]"."""
+
+    allocation: Allocation
+    index: tuple[int, ...] | None = None
+    offset: int = 0
+    """Stands in for the index of what is not one of the array's own elements."""
+
+    def __str__(self) -> str:
+        place = f"offset {self.offset}" if self.index is None else f"index {list(self.index)}"
+        return f"{self.allocation.name} at {place}"
 
 
 class Allocation:
@@ -93,18 +108,23 @@ class Allocation:
         """How many bits into the memory its cell 0 lies, for accesses to `element`."""
         return 8 * (self.cells(cell_dtype(element))[1] - self.pointer)
 
-    def describe(self, element: ElementType, cell: int) -> str:
-        """Such as "argument 'x' at index [2, 5]"."""
+    def element_of(self, element: ElementType, cell: int) -> Element:
+        """A cell beyond the array's ends is beyond those of its outermost axis."""
         array = self.array
         if self.slots:
-            return f"{self.name} at offset {cell % (self.slots[0] * 8 // element.bits)}"
+            return Element(self, None, cell % (self.slots[0] * 8 // element.bits))
         index, rest = [0] * array.ndim, cell * array.itemsize
         for axis in sorted(range(array.ndim), key=lambda axis: -array.strides[axis]):
             if array.strides[axis] > 0:
-                index[axis] = min(rest // array.strides[axis], array.shape[axis] - 1)
+                index[axis] = rest // array.strides[axis]
+                if 0 <= rest < self.end - self.address:
+                    index[axis] = min(index[axis], array.shape[axis] - 1)
                 rest -= index[axis] * array.strides[axis]
         is_element = element.bits == 8 * array.itemsize and not rest
-        return f"{self.name} at index {index}" if is_element else f"{self.name} at offset {cell}"
+        return Element(self, tuple(index) if is_element else None, cell)
+
+    def describe(self, element: ElementType, cell: int) -> str:
+        return str(self.element_of(element, cell))
 
 
 def overlapping(allocations: list[Allocation]) -> list[list[Allocation]]:

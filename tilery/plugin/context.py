@@ -11,7 +11,7 @@ import numpy as np
 
 from tilery.errors import FaultKind, KernelFault
 from tilery.ir import ElementType, Location, Op, Value
-from tilery.plugin.allocations import Allocation
+from tilery.plugin.allocations import Allocation, Element
 from tilery.plugin.fields import Array
 from tilery.plugin.footprint import Footprint
 from tilery.plugin.places import Lanes, Place
@@ -80,14 +80,17 @@ class Access:
         return moved
 
     def element_at(self, lane: tuple[int, ...]) -> str:
-        """The name of what an active lane touches. `lane` may have batch axes that the footprint shares."""
+        return str(self.element_of(lane))
+
+    def element_of(self, lane: tuple[int, ...]) -> Element:
+        """What an active lane touches. `lane` may have batch axes that the footprint shares."""
         shape = self.footprint.shape
         lane = tuple(at % size for at, size in zip(((0,) * len(shape) + lane)[-len(shape) :], shape))
         cells = np.full(shape, -1)
         for piece in self.footprint.pieces:
             cells[piece.target] = piece.cell_indices()
             if cells[lane] >= 0:
-                return piece.allocation.describe(self.element, int(cells[lane]))
+                return piece.allocation.element_of(self.element, int(cells[lane]))
         raise ValueError(f"lane {lane} is not active")
 
 
@@ -194,11 +197,15 @@ class Context(Protocol):
         *,
         notes: Sequence[tuple[str, Location | None]] = (),
         hint: str | None = None,
+        at: Element | None = None,
     ) -> KernelFault:
-        """The error to raise at this op, for the first block whose scalar in `where` is true."""
+        """The error to raise at this op, for the first block whose scalar in `where` is true.
+
+        `at` gives it its argument and index.
+        """
 
     def report(self, finding: KernelFault) -> None:
-        """Hand a tool's finding to the sink. It is raised unless a plugin takes it."""
+        """Hand a tool's finding to the sink. It is raised unless it is taken, waived or collected."""
 
     def shadow(self, name: str, value: Value) -> Array | None:
         """The shadow of an operand, or of a result once the op has run.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tilery.ops.memory.views import Tiling
-from tilery.plugin import Array, Context, KernelFault, Op, Run, numerics, per_block
+from tilery.plugin import Array, Context, Element, KernelFault, Op, Run, numerics, per_block
 
 _OUTSIDE_HINT = (
     "a padding value covers only a tile that overhangs; check the grid, or skip this tile with an `if`"
@@ -55,7 +55,9 @@ def within_view(op: Op) -> Run:
                 f"{home.name if home else 'its array'}, whose view has {length} elements along it "
                 f"(tile {name}[{', '.join(all_axes)}])"
             )
-            return context.fault("out-of-bounds", message, outside, hint=hint)
+            tile = tuple(_first(each, outside) for each in indices) if view.sparse_dim is None else None
+            element = Element(home, tile) if home else None
+            return context.fault("out-of-bounds", message, outside, hint=hint, at=element)
         return None
 
     return check

@@ -18,6 +18,7 @@ from tilery.plugin import (
     Array,
     Change,
     Effects,
+    Element,
     Place,
     first_lane,
     in_tile,
@@ -184,6 +185,7 @@ class BlockContext:
         *,
         notes: Sequence[tuple[str, Location | None]] = (),
         hint: str | None = None,
+        at: Element | None = None,
     ) -> KernelFault:
         blocks = self.frame.blocks
         first = 0 if where is None else int(np.broadcast_to(where, blocks.shape).argmax())
@@ -199,6 +201,8 @@ class BlockContext:
             hint=hint,
             grid=self.launch.grid,
             shapes={each.name: each.array.shape for each in self.launch.allocations if each.name in named},
+            argument=at.allocation.argument if at else None,
+            index=at.index if at else None,
         )
 
     def report(self, finding: KernelFault) -> None:
@@ -242,7 +246,7 @@ class BlockContext:
             lane, blocks = first_lane(bad.lanes, rank)
             hint = _BOUNDS_HINT if bad.kind == "out-of-bounds" else None
             raise self.fault(
-                bad.kind, f"{verb} {bad.problem}{in_tile(lane, rank)}", blocks, hint=hint
+                bad.kind, f"{verb} {bad.problem}{in_tile(lane, rank)}", blocks, hint=hint, at=bad.at
             ) from None
 
     def _match(self, verb: str, place: Place, footprint: Footprint, tile: Array) -> tuple[Footprint, Array]:
@@ -260,9 +264,9 @@ class BlockContext:
         for piece in footprint.pieces:
             if not piece.allocation.array.flags.writeable:
                 writers = first_lane(footprint.lanes_of(piece.target), len(place.shape))[1]
-                raise self.fault(
-                    "out-of-bounds", f"write to {piece.allocation.name}, which is read-only", writers
-                )
+                at = piece.allocation.element_of(place.element, piece.cell_indices().item(0))
+                message = f"write to {piece.allocation.name}, which is read-only"
+                raise self.fault("out-of-bounds", message, writers, at=at)
 
     def _tell(self, access: Access) -> None:
         access.blocks = self.frame.blocks.count

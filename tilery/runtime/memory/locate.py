@@ -12,7 +12,7 @@ import numpy as np
 from tilery.errors import FaultKind
 from tilery.numerics.ramps import Ramp
 from tilery.plugin import Array, Box, Lanes, Place, numerics
-from tilery.plugin.allocations import Allocation, cell_dtype
+from tilery.plugin.allocations import Allocation, Element, cell_dtype
 from tilery.plugin.footprint import Cells, Footprint, Nibbles
 from tilery.runtime.memory.boxes import as_box
 from tilery.runtime.memory.space import WINDOW_BITS, Memory
@@ -26,6 +26,7 @@ class BadAccess(Exception):
     kind: FaultKind
     problem: str
     lanes: Array
+    at: Element | None = None
 
 
 def locate(memory: Memory, place: Place) -> Footprint:
@@ -95,9 +96,9 @@ def locate_lanes(memory: Memory, place: Lanes, may_stray: bool = True) -> Footpr
                 lanes = footprint.lanes_of(target, outside)
                 if may_stray and bits >= 8 and (moved := _among_relatives(memory, place, allocation, lanes)):
                     return moved
-                raise BadAccess(
-                    "out-of-bounds", _describe(allocation, int(indices[outside][0]), count, bits), lanes
-                )
+                cell = int(indices[outside][0])
+                at = allocation.element_of(place.element, cell)
+                raise BadAccess("out-of-bounds", _describe(allocation, cell, count, bits), lanes, at)
         footprint.pieces.append((Nibbles if bits == 4 else Cells)(allocation, target, indices))
     return footprint
 
@@ -144,7 +145,7 @@ def _among_relatives(memory: Memory, place: Lanes, home: Allocation, strays: Arr
 def _check_alignment(allocation: Allocation, misaligned: Array, place: Lanes) -> None:
     if misaligned.any():
         problem = f"an address in {allocation.name} that is not aligned for {place.element}"
-        raise BadAccess("undefined-behavior", problem, misaligned)
+        raise BadAccess("undefined-behavior", problem, misaligned, Element(allocation))
 
 
 def _describe(allocation: Allocation, index: int, count: int, bits: int) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from tilery.ir import TileViewType
-from tilery.plugin import Access, Array, Context, Role, first_lane
+from tilery.plugin import Access, Array, Context, Role
 from tilery.tools.check.arenas import Arenas, home_of
 from tilery.tools.check.flow import data_of
 from tilery.tools.check.marks import (
@@ -27,10 +27,11 @@ def check_written(context: Context, access: Access) -> None:
     stored = marks_of(context, spec.values_of(op, Role.STORED))
     marks = joined([*stored, by_default(context, spec, data_of(op, spec), shape)])
     if marks is not None and (marks := where(access.footprint.active(), marks)) is not None:
-        verb = "is stored to" if access.kind == "store" else "goes into an atomic on"
-        misuse(
-            context, marks, len(shape), f"{verb} {access.element_at(first_lane(marks != 0, len(shape))[0])}"
-        )
+        misuse(context, marks, len(shape), how_written(access), access)
+
+
+def how_written(access: Access) -> str:
+    return "is stored to" if access.kind == "store" else "goes into an atomic on"
 
 
 def mark_found(context: Context, access: Access, unwritten: Marks) -> None:

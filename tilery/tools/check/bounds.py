@@ -51,5 +51,6 @@ def _among(arena: Arena, owner: Allocation | None, piece: Piece, access: Access)
 def _report(context: Context, access: Access, lanes: Array, before: str, after: str = "") -> None:
     rank = len(access.shape)
     lane, block = first_lane(lanes, rank)
-    message = f"{access.verb} {before}{access.element_at(lane)}{after}{in_tile(lane, rank)}"
-    context.report(context.fault("out-of-bounds", message, block, hint=_HINT))
+    element = access.element_of(lane)
+    message = f"{access.verb} {before}{element}{after}{in_tile(lane, rank)}"
+    context.report(context.fault("out-of-bounds", message, block, hint=_HINT, at=element))

@@ -10,7 +10,7 @@ import numpy as np
 
 from tilery.errors import FaultKind
 from tilery.ir import Location, TokenType, Value
-from tilery.plugin import MARKS, Array, Context, OpSpec, along, any_of, first_lane, in_tile, per_block
+from tilery.plugin import MARKS, Access, Array, Context, OpSpec, along, any_of, first_lane, in_tile, per_block
 
 Marks: TypeAlias = Array | None
 """For each element, a bit for each `Origin` that reaches it. None if all are defined.
@@ -94,12 +94,19 @@ def by_default(context: Context, spec: OpSpec, data: Sequence[Value], shape: tup
     return spoiled_by(context, data, len(shape))
 
 
-def misuse(context: Context, marks: Marks, rank: int, use: str) -> None:
-    """Report the first marked element, if any is. `use` completes "an undefined value ..."."""
-    if marks is None or not marks.any():
-        return
-    lane, block = first_lane(marks != 0, rank)
-    found = [origin for origin, mark in origins(context).items() if mark & int(marks[lane])]
-    first, notes = found[0], [note for each in found for note in ((each.note, each.location), *each.before)]
-    message = f"{first.subject} {use}{in_tile(lane, rank)}"
-    context.report(context.fault(first.kind, message, block, notes=notes, hint=first.hint))
+def misuse(context: Context, marks: Marks, rank: int, use: str, access: Access | None = None) -> None:
+    """Report the first marked element, and if the launch goes on, the first that has other causes.
+
+    `use` completes "an undefined value ...". The element of an `access` comes after it.
+    """
+    while marks is not None and marks.any():
+        lane, block = first_lane(marks != 0, rank)
+        found = {origin: mark for origin, mark in origins(context).items() if mark & int(marks[lane])}
+        first = next(iter(found))
+        found = {origin: mark for origin, mark in found.items() if origin.kind == first.kind}
+        notes = [note for each in found for note in ((each.note, each.location), *each.before)]
+        element = access.element_of(lane) if access else None
+        message = f"{first.subject} {use}{f' {element}' if element else ''}{in_tile(lane, rank)}"
+        context.report(context.fault(first.kind, message, block, notes=notes, hint=first.hint, at=element))
+        causes = marks.dtype.type(sum(set(found.values())))
+        marks = np.where(marks & causes == causes, marks & ~causes, marks)

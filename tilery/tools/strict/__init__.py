@@ -64,12 +64,14 @@ class _Observer:
             allocation = "its memory is allocated here", unwritten.line_of(number)
             if access.kind == "update" and not access.overwrites:
                 lane, block = first_lane(lanes, len(access.shape))
-                element = access.element_at(lane)
+                element = access.element_of(lane)
                 message = f"atomic on {element}, which nothing wrote{in_tile(lane, len(access.shape))}"
                 context.report(
-                    context.fault("undefined-value", message, block, notes=[allocation], hint=unwritten.HINT)
+                    context.fault(
+                        "undefined-value", message, block, notes=[allocation], hint=unwritten.HINT, at=element
+                    )
                 )
-                return
+                continue
             note = f"it is read here from an element of {name} that nothing wrote"
             marks.append(
                 mark_of(context, Origin(context.op.location, note, unwritten.HINT, before=(allocation,)))

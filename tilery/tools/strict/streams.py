@@ -144,7 +144,8 @@ def working(timeline: Timeline | None, what: str, line: Location | None = None) 
             touched.close()
             use = Use(timeline, clock[timeline.number] if timeline else 0, touch, touched, what, line)
             races += _admit(buffer, use, clock)
-    for earlier, later, offset in races[:1]:
+    first_by_line = {race[0].line: race for race in reversed(races)}
+    for earlier, later, offset in (race for race in races if first_by_line[race[0].line] is race):
         streams = [use.timeline.name if use.timeline else "the host" for use in (earlier, later)]
         message = (
             f"{later.what} on {streams[1]} {later.touch} memory that {earlier.what} on {streams[0]} "

@@ -70,12 +70,15 @@ def set_numbers(buffer: Buffer, view: Array, numbers: Array | int = 0) -> None:
 def require_written(buffer: Buffer, view: Array, use: str, chosen: Array | None = None) -> None:
     """`use` completes "an element that nothing wrote ...", as "is used by `sum`" does. `chosen` is a mask."""
     numbers = numbers_in(buffer, view)
-    if numbers is not None and (numbers := numbers if chosen is None else numbers * chosen).any():
+    if numbers is not None and chosen is not None:
+        numbers = numbers * chosen
+    while numbers is not None and numbers.any():  # one report for each allocation
         index = [int(at) for at in np.unravel_index((numbers != 0).argmax(), view.shape)]
         count = np.count_nonzero(numbers)
         message = f"an element that nothing wrote {use}: index {index} of shape {view.shape}, {count} in all"
         notes = [("its memory is allocated here", line_of(numbers[tuple(index)]))]
         report_on_host("undefined-value", message, program_line(), notes, HINT)
+        numbers = numbers * (numbers != numbers[tuple(index)])
 
 
 def read(buffer: Buffer, piece: Piece, element: ElementType | None = None) -> Array:

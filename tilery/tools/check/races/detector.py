@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from dataclasses import dataclass
 
-from tilery.plugin import Access, Array, Context, first_lane
+from tilery.plugin import Access, Array, Context, Op, first_lane
 from tilery.tools.check.arenas import Arenas
 from tilery.tools.check.survey import Site, is_atomic
 
@@ -50,22 +50,29 @@ class Detector:
         self.sites, self.arenas, self.blocks = sites, arenas, blocks
         self.site_of = {site.op: site.number for site in sites}
         self.site_bits = len(sites).bit_length()
+        self._reported: set[tuple[Op, int]] = set()
 
     def access(self, context: Context, access: Access) -> None:
         raise NotImplementedError
 
+    def is_new(self, context: Context, site: int) -> bool:
+        """In a launch that goes on, two ops race again in block after block, and are reported once."""
+        return (context.op, site) not in self._reported
+
     def report(self, context: Context, access: Access, block: int, lanes: Array, rival: Rival) -> None:
         """The first of `lanes`, in the block of that number, races with `rival`."""
+        self._reported.add((context.op, rival.site))
         width, height, _ = context.launch.grid
         other = rival.block % width, rival.block // width % height, rival.block // (width * height)
         deed = "reads" if rival.touch in (Touch.READ, Touch.ATOMIC_READ) else "writes"
-        element = access.element_at(first_lane(lanes, 0)[0])
+        element = access.element_of(first_lane(lanes, 0)[0])
         fault = context.fault(
             "data-race",
             f"{access.verb} {element} races with {_NOUNS[rival.touch]} by block {other}",
             context.block_numbers == block,
             notes=[(f"block {other} {deed} it here", self.sites[rival.site].op.location)],
             hint=self._hint(access, rival),
+            at=element,
         )
         context.report(fault)
 

@@ -28,13 +28,13 @@ def check_lanes(context: Context, access: Access) -> None:
             first, second = (
                 tuple(map(int, np.unravel_index(lanes[clash.argmax() + i], shape))) for i in (0, 1)
             )
-            rank = len(access.shape)
+            rank, element = len(access.shape), access.element_of(first)
             message = (
                 f"lanes {list(first[-rank:])} and {list(second[-rank:])} of one store write different values "
-                f"to {access.element_at(first)}"
+                f"to {element}"
             )
             blocks = np.arange(math.prod(access.batch)).reshape(access.batch) == lanes[clash.argmax()] // size
-            context.report(context.fault("data-race", message, blocks, hint=_HINT))
+            context.report(context.fault("data-race", message, blocks, hint=_HINT, at=element))
 
 
 def _loses_a_value(access: Access, piece: Piece) -> bool:

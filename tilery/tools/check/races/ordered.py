@@ -66,12 +66,12 @@ class OrderedDetector(Detector):
             return
         rows = np.broadcast_to(np.arange(math.prod(access.batch)).reshape(access.batch), context.batch)
         order = (context.block_ranks if access.kind == "update" else context.block_numbers).argsort(axis=None)
+        site = self.site_of.get(context.op, 0)
         for row, block in zip(rows.ravel()[order].tolist(), context.block_numbers.ravel()[order].tolist()):
-            if row in shares and (
-                race := self._step(access, self.site_of.get(context.op, 0), block, shares[row])
-            ):
-                lanes = access.footprint.lanes_of(np.unravel_index(race[0], access.footprint.shape))
-                self.report(context, access, block, lanes, race[1])
+            for lane, rival in self._step(access, site, block, shares[row]) if row in shares else ():
+                if self.is_new(context, rival.site):
+                    lanes = access.footprint.lanes_of(np.unravel_index(lane, access.footprint.shape))
+                    self.report(context, access, block, lanes, rival)
 
     def _shares(self, access: Access) -> dict[int, list[_Part]]:
         """The parts that matter, by their place in the footprint's batch."""
@@ -94,8 +94,8 @@ class OrderedDetector(Detector):
                 shares[rows.item(start)].append(_Part(arena, lanes[start:end], entries[start:end]))
         return shares
 
-    def _step(self, access: Access, site: int, block: int, parts: list[_Part]) -> tuple[int, Rival] | None:
-        """Acquire, touch the cells, then release."""
+    def _step(self, access: Access, site: int, block: int, parts: list[_Part]) -> list[tuple[int, Rival]]:
+        """Acquire, touch the cells, then release. Returns the lanes that race, with their rivals."""
         touch, atomic = Touch.of(access), is_atomic(access.order, access.scope)
         clock = self._clocks.get(block) or single(block, 2 * self._tick - 1, self._height)
         if atomic and access.order in ACQUIRING and self.sites[site].acquires:
@@ -103,12 +103,11 @@ class OrderedDetector(Detector):
                 for signal in dict.fromkeys(part.arena.mirror.layer(_SIGNALS, object)[part.entries].tolist()):
                     clock = join(clock, signal and signal.clock)
             self._clocks[block] = clock
-        now = time_of(clock, block)
+        now, races = time_of(clock, block), []
         for part in parts:
             if part.arena.contested:
                 stamp = single(block, now - (self._tick - 1) + site, self._height)
-                if race := self._touch(part, touch, clock, stamp):
-                    return race
+                races += self._touch(part, touch, clock, stamp)
         releases = atomic and access.order in RELEASING
         for part in parts:
             if releases or (access.kind == "store" and _SIGNALS in part.arena.mirror.layers):
@@ -117,21 +116,23 @@ class OrderedDetector(Detector):
                 _replace(signals, part.entries, signals[part.entries].tolist(), change)
         if releases:
             self._clocks[block] = join(clock, single(block, now + self._tick, self._height))
-        return None
+        return races
 
-    def _touch(self, part: _Part, touch: Touch, clock: Clock, stamp: Clock) -> tuple[int, Rival] | None:
+    def _touch(self, part: _Part, touch: Touch, clock: Clock, stamp: Clock) -> list[tuple[int, Rival]]:
         histories = part.arena.mirror.layer(_HISTORIES, object)
         found = histories[part.entries].tolist()
+        rivals: dict[int, tuple[int, Rival]] = {}
         for history in filter(None, dict.fromkeys(found)):
             for kind in CONFLICTS[touch]:
                 if (block := first_ahead(history.clocks[kind], clock)) is not None:
                     site = time_of(history.clocks[kind], block) % self._tick
-                    return int(part.lanes[found.index(history)]), Rival(kind, block, site)
-        if touch is Touch.WRITE:
+                    if site not in rivals:
+                        rivals[site] = int(part.lanes[found.index(history)]), Rival(kind, block, site)
+        if touch is Touch.WRITE and not rivals:  # only a write that follows all the past can stand for it
             histories[part.entries] = _extended(touch, stamp, None)
         else:
             _replace(histories, part.entries, found, partial(_extended, touch, stamp))
-        return None
+        return list(rivals.values())
 
 
 def _extended(touch: Touch, stamp: Clock, history: _History | None) -> _History:

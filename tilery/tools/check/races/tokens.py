@@ -90,8 +90,9 @@ class TokenOrder:
         races &= (
             (known[at, slot] < time) & (time < self._now) & (self._is_weak[slot] | (access.order == "weak"))
         )
-        if races.any():
+        while races.any():  # one report for each writer
             first = races.argmax()
+            races &= slot != slot[first]
             racing = (np.arange(stamps.size) == starts[first]).reshape(earlier.shape).any(axis=-1)
             lane = first_lane(access.footprint.lanes_of(piece.target, racing), 0)[0]
             self._report(context, access, piece.allocation, lane, block[first], slot[first])
@@ -108,12 +109,11 @@ class TokenOrder:
                 f"{there.name} and {here.name} overlap in memory, but cuTile assumes that arguments do not, "
                 "and may reorder their accesses; pass a copy, or use one parameter for both"
             )
-        element = access.element_at(lane) + in_tile(lane, len(access.shape))
-        message = f"{access.verb} {element} is not ordered after this block's own write to it"
+        element, blocks = access.element_of(lane), context.block_numbers == block
+        message = f"{access.verb} {element}{in_tile(lane, len(access.shape))} is not ordered after "
+        message += "this block's own write to it"
         notes = [(f"it is written here, through {there.name}", self._writers[slot].op.location)]
-        context.report(
-            context.fault("data-race", message, context.block_numbers == block, notes=notes, hint=hint)
-        )
+        context.report(context.fault("data-race", message, blocks, notes=notes, hint=hint, at=element))
 
 
 def _by_lane(access: Access, numbers: Array) -> Array:

@@ -26,41 +26,60 @@ class UnorderedDetector(Detector):
             stamps = np.broadcast_to(per_block(stamps, rank), footprint.shape)
             for mirror, piece in pieces:
                 own = stamps[piece.target][..., np.newaxis]
-                if clash := self._record(
-                    mirror, mirror.entries(piece, access.element), Touch.of(access), own
-                ):
-                    touch, rivals, lanes = clash
-                    mine, theirs = (
-                        int(np.broadcast_to(each, lanes.shape)[lanes][0]) for each in (own, rivals)
-                    )
-                    block, site = divmod(theirs, 1 << self.site_bits)
-                    lanes = footprint.lanes_of(piece.target, lanes.any(axis=-1))
-                    rival = Rival(touch, block - 1, site)
-                    return self.report(context, access, (mine >> self.site_bits) - 1, lanes, rival)
-        return None
+                entries = mirror.entries(piece, access.element)
+                for clash in self._record(mirror, entries, Touch.of(access), own):
+                    self._report_each_site(context, access, piece, own, *clash)
+
+    def _report_each_site(
+        self,
+        context: Context,
+        access: Access,
+        piece: Piece,
+        own: Array,
+        touch: Touch,
+        rivals: Array,
+        lanes: Array,
+    ) -> None:
+        sites = rivals & (1 << self.site_bits) - 1
+        while lanes.any():
+            mine, theirs = (
+                int(np.broadcast_to(each, lanes.shape).flat[lanes.argmax()]) for each in (own, rivals)
+            )
+            block, site = divmod(theirs, 1 << self.site_bits)
+            if self.is_new(context, site):
+                racing = access.footprint.lanes_of(piece.target, lanes.any(axis=-1))
+                self.report(
+                    context, access, (mine >> self.site_bits) - 1, racing, Rival(touch, block - 1, site)
+                )
+            lanes = lanes & (sites != site)
 
     def _record(
         self, mirror: Mirror, entries: Piece, touch: Touch, stamps: Array
-    ) -> tuple[Touch, Array, Array] | None:
-        """Returns the kind and stamps of rivals, and the lanes that have one, if any does."""
+    ) -> list[tuple[Touch, Array, Array]]:
+        """Returns the clashes, each as the kind and stamps of rivals, and the lanes that have one."""
+        clashes = []
         for kind in CONFLICTS[touch]:
             for name in (kind, "latest"), (kind, "other"):
                 if name in mirror.layers:
                     earlier = entries.read(mirror.layers[name])
                     if earlier.any() and (lanes := self._differ(earlier, stamps)).any():
-                        return kind, earlier, lanes
+                        clashes.append((kind, earlier, lanes))
         latest = mirror.layer((touch, "latest"), stamps.dtype)
-        before = None if touch is Touch.WRITE else entries.read(latest)
+        # A write that clashes with nothing has no other block's to keep.
+        before = entries.read(latest) if clashes or touch is not Touch.WRITE else None
         entries.write(latest, stamps)
         after = entries.read(latest)
         overwritten = after != stamps
-        if before is None:
-            return (touch, after, overwritten) if overwritten.any() else None
-        for others, lanes in (before, self._differ(before, after)), (stamps, overwritten):
+        kept = [] if before is None else [(before, self._differ(before, after))]
+        if overwritten.any():
+            kept.append((stamps, overwritten))
+            if touch is Touch.WRITE:
+                clashes.append((touch, after, overwritten))
+        for others, lanes in kept:
             if lanes.any():
                 other = mirror.layer((touch, "other"), stamps.dtype)
                 other[entries.cell_indices()[lanes]] = np.broadcast_to(others, lanes.shape)[lanes]
-        return None
+        return clashes
 
     def _differ(self, earlier: Array, stamps: Array) -> Array:
         """Where there is an earlier stamp of another block."""
