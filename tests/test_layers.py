@@ -12,11 +12,12 @@ PACKAGE = Path(__file__).parents[1] / "tilery"
 
 # Each may import those on the lines above it.
 LAYERS = [
-    "cache collector dtypes imports install_cutile limits stream_order version",
+    "cache collector dtypes exit_status imports install_cutile limits outputs stream_order version",
     "llvm",
     "host_arrays ir numerics",
     "errors",
     "settings",
+    "findings",
     "card plugin",
     "bytecode ops passes storage tools verifier",
     "modes runtime text",

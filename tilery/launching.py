@@ -9,6 +9,7 @@ from typing import Any
 
 from tilery import ir, modes, ops, passes, toolchain
 from tilery.errors import InvalidLaunch
+from tilery.findings import waivers
 from tilery.plugin import Family, Needs
 from tilery.plugin.registry import Registry
 from tilery.plugin.tools import tools_in_use
@@ -51,6 +52,8 @@ def launch(
 def _prepare(module: Module, name: str | None, mode: modes.Mode, tools: tuple[object, ...]) -> Kernel:
     """Tools that only observe share a plan with all that have the same needs."""
     entry, own = find_entry(module.body, name), _with_built_in_tools(module.registry, mode)
+    if mode.check or mode.strict:
+        waivers.verify(op.location for op in entry.regions[0].walk())
     registry = own.extended(tools, numbered=True)
     needs, target = _needs(registry), mode.target
     if len(_binders(registry)) > len(_binders(own)):

@@ -25,5 +25,6 @@ class Mode(NamedTuple):
 @settings.remembered
 def current() -> Mode:
     strict = settings.strict()
+    settings.keep_going()  # a wrong value is refused now, and not at the first finding
     target = Target(settings.architecture(), settings.seed() if strict else None, settings.card_sums())
     return Mode(target, settings.check(), strict)

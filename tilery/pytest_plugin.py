@@ -17,6 +17,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     group.addoption("--tilery-check", action="store_true", help="like --tilery, in checked mode")
     group.addoption("--tilery-strict", action="store_true", help="like --tilery, in strict mode")
+    group.addoption(
+        "--tilery-keep-going",
+        action="store_true",
+        help="collect findings, and fail with a summary at the end",
+    )
+    group.addoption("--tilery-report", metavar="FILE", help="write the findings to this file as SARIF")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -51,9 +57,21 @@ def pytest_keyboard_interrupt() -> None:
 
 
 def _start(config: pytest.Config, options: Any) -> None:
-    is_wanted = options.tilery or options.tilery_check or options.tilery_strict
-    if not is_wanted or config.pluginmanager.has_plugin("tilery-launches"):
-        return
+    given = (value for name, value in vars(options).items() if name.partition("_")[0] == "tilery")
+    is_wanted = any(value is not None and value is not False for value in given)
+    if is_wanted and not config.pluginmanager.has_plugin("tilery-launches"):
+        _stand_in(config, options)
+    if (is_wanted or os.environ.get("TILERY_KEEP_GOING")) and not config.pluginmanager.has_plugin(
+        "tilery-findings"
+    ):
+        from tilery.findings.under_pytest import SessionFindings
+
+        config.pluginmanager.register(SessionFindings(config, options.tilery_report), "tilery-findings")
+    if options.tilery_keep_going:
+        os.environ["TILERY_KEEP_GOING"] = "1"
+
+
+def _stand_in(config: pytest.Config, options: Any) -> None:
     from tilery import settings, standin
     from tilery.errors import Error
 

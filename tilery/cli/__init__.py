@@ -45,8 +45,9 @@ def _mend_standard_streams() -> None:
 
 def _explain(error: Exception) -> str:
     from tilery.errors import Error
+    from tilery.outputs import FileError
 
-    if isinstance(error, Error | CommandError):
+    if isinstance(error, Error | CommandError | FileError):
         return str(error)
     if isinstance(error, MemoryError):
         return f"out of memory: {error}".rstrip(": ")

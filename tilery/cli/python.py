@@ -7,9 +7,12 @@ import signal
 import subprocess
 import sys
 from argparse import Namespace
+from contextlib import suppress
 
 from tilery import settings, toolchain
 from tilery.cli.usage import CommandError
+from tilery.findings import review
+from tilery.findings.ledger import Ledger
 from tilery.standin import pass_on
 
 _SKIP_STARTUP = "EIS"
@@ -18,9 +21,15 @@ _END_THE_OPTIONS = "cm"
 
 
 def run_python(options: Namespace) -> int:
-    """Run `python *argv`. Where the system allows it, that replaces this process and never returns."""
+    """Run `python *argv`. Where it can, that replaces this process and never returns."""
     if option := _option_that_skips_startup(options.argv):
         raise CommandError(f"Python's option -{option} would keep the stand-in device from loading")
+    if options.report is not None:
+        review.check_report(options.report)
+    if options.keep_going:
+        os.environ["TILERY_KEEP_GOING"] = "1"
+    must_outlive = settings.keep_going() or options.report  # the program, however that ends
+    ledger = Ledger.begin()
     environment = dict(os.environ)
     pass_on(environment)
     if options.check:
@@ -31,10 +40,24 @@ def run_python(options: Namespace) -> int:
     command = [sys.executable, *options.argv]
     sys.stdout.flush()
     sys.stderr.flush()
-    if os.name == "posix":
+    if os.name == "posix" and not must_outlive:
         os.execve(sys.executable, command, environment)
-    with subprocess.Popen(command, env=environment) as child:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the child's to answer.
+    status = _wait_for(command, environment)
+    fails = review.conclude_program(ledger, status != 0, options.report)
+    if status < 0:  # a signal ended it
+        with suppress(OSError):
+            signal.signal(-status, signal.SIG_DFL)
+        signal.raise_signal(-status)
+    return status or int(fails)
+
+
+def _wait_for(command: list[str], environment: dict[str, str]) -> int:
+    with subprocess.Popen(command, env=environment, close_fds=False) as child:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # A terminal sends Ctrl-C to the child too.
+        if os.name == "posix":
+            interrupt = [] if any(map(os.isatty, range(3))) else [signal.SIGINT]
+            for number in (signal.SIGTERM, signal.SIGHUP, *interrupt):
+                signal.signal(number, lambda number, _: child.send_signal(number))
         return child.wait()
 
 

@@ -12,23 +12,44 @@ from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
-from tilery import ir, settings, toolchain
+from tilery import ir, outputs, settings, toolchain
 from tilery.cli import files
 from tilery.cli.arguments import Argument, bind
 from tilery.cli.usage import CommandError
+from tilery.errors import KernelFault
+from tilery.findings import review
+from tilery.findings.ledger import Ledger
 from tilery.launching import find_entry, launch
 from tilery.plugin import Array
 
 
 def run(options: Namespace) -> int:
+    if options.report is not None:
+        review.check_report(options.report)
+    if options.keep_going:
+        os.environ["TILERY_KEEP_GOING"] = "1"
+    ledger = Ledger.begin()
+    try:
+        _run(options)
+    except KernelFault:
+        review.conclude_program(ledger, True, options.report)
+        raise
+    except BaseException:  # there was no whole run to report on
+        review.conclude_program(ledger, True)
+        raise
+    return int(review.conclude_program(ledger, False, options.report))
+
+
+def _run(options: Namespace) -> None:
     module = files.load_program(options.file)
     entry = find_entry(module.body, options.entry)
     arguments = bind(options.arguments, [parameter.type for parameter in entry.regions[0].arguments])
     _check_numbers([*options.print, *(number for number, _ in options.save)], arguments)
-    if options.print and any(path == files.STANDARD_STREAM for _, path in options.save):
+    if options.print and any(path == outputs.STANDARD_STREAM for _, path in options.save):
         raise CommandError("--print cannot share standard output with --save")
     inputs = [options.file, *(argument.path for argument in arguments if argument.path)]
-    files.check_outputs([path for _, path in options.save], inputs, options.force)
+    reports = [options.report] if options.report else []
+    outputs.check_outputs([*(path for _, path in options.save), *reports], inputs, options.force)
 
     prints_results = not (options.print or options.save or options.quiet)
     arrays = {number: argument for number, argument in enumerate(arguments) if argument.is_array}
@@ -45,13 +66,12 @@ def run(options: Namespace) -> int:
     if settings.strict() and not options.quiet:
         toolchain.warn_of_what_was_not_compiled()
 
-    files.write_outputs({path: _npy(arguments[number].value) for number, path in options.save})
+    outputs.write_outputs({path: _npy(arguments[number].value) for number, path in options.save})
     for number in options.print:
         _print(number, arguments[number], threshold=sys.maxsize)
     for number, fingerprint in before.items():
         if arrays[number].is_blank or _fingerprint(arrays[number].value) != fingerprint:
             _print(number, arrays[number], threshold=None)
-    return 0
 
 
 def _tracing(options: Namespace) -> AbstractContextManager[None]:

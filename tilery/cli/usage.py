@@ -44,12 +44,15 @@ examples:
   tilery run scale.tileirbc --grid 2,2 --check 64x64xf16=random 0.5"""
 
 _PYTHON_HELP = """\
-Everything after --check and --strict goes to Python as it is.
+Everything after these options goes to Python as it is.
 
 examples:
   tilery python train.py --epochs 1
   tilery python --check -m pytest tests
   tilery python -c "import torch; print(torch.ones(2, device='cuda'))\""""
+
+_PYTHON_FLAGS = ("--check", "--strict", "--keep-going", "--help", "-h")
+_PYTHON_FILE_OPTIONS = ("--report",)
 
 _FILE_HELP = "text or bytecode, or - for standard input"
 _STRICT_HELP = "like --check, and refuse whatever else would fail on a GPU or pass there only by luck"
@@ -81,8 +84,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def _parse_python(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
     own = 0
-    while own < len(words) and words[own] in ("--check", "--strict", "--help", "-h"):
-        own += 1
+    while own < len(words) and words[own].partition("=")[0] in (*_PYTHON_FLAGS, *_PYTHON_FILE_OPTIONS):
+        own += 2 if words[own] in _PYTHON_FILE_OPTIONS else 1
     options = parser.parse_args(words[:own])
     options.argv = words[own:]
     return options
@@ -117,6 +120,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument("--entry", metavar="NAME", help="the kernel, if the module has several")
     run.add_argument("--check", action="store_true", default=None, help=_CHECK_HELP)
     run.add_argument("--strict", action="store_true", help=_STRICT_HELP)
+    _add_findings(run)
     run.add_argument("--trace", action="store_true", help="show each line that block 0 runs, with its tiles")
     run.add_argument(
         "--trace-block", type=_xyz, action="append", default=[], metavar="X[,Y[,Z]]", help="trace this block"
@@ -160,9 +164,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     python = command(
         "python", "cli.python:run_python", "run a Python program with a stand-in for the GPU", _PYTHON_HELP
     )
-    python.usage = "tilery python [-h] [--check] [--strict] [SCRIPT | -m MODULE | -c CODE] [ARGUMENT ...]"
+    python.usage = "tilery python [OPTION ...] [SCRIPT | -m MODULE | -c CODE] [ARGUMENT ...]"
     python.add_argument("--check", action="store_true", help=_CHECK_HELP)
     python.add_argument("--strict", action="store_true", help=_STRICT_HELP)
+    _add_findings(python)
 
     epilog = "Clients in other languages start this themselves, and talk to it on standard input and output."
     command("serve", "server:main", "launch kernels for another process", epilog)
@@ -171,6 +176,13 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 
 def _examples(*lines: str) -> str:
     return "\n  tilery ".join(["examples:", *lines])
+
+
+def _add_findings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--keep-going", action="store_true", help="collect findings, and fail with a summary at the end"
+    )
+    parser.add_argument("--report", metavar="FILE", help="write the findings to this file as SARIF")
 
 
 def _add_conversion(parser: argparse.ArgumentParser) -> None:

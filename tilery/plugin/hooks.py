@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Literal
 
 import pluggy
 
@@ -59,7 +60,12 @@ def tilery_observe(launch: Launch) -> Observer | None:
 
 @hookspec(firstresult=True)
 def tilery_finding(finding: KernelFault) -> bool | None:
-    """The sink for what tools report. Return True to take a finding and let the launch go on.
+    """Offered what tools report, unless it is waived. Return True to take it and let the launch go on.
 
-    One that no plugin takes is raised.
+    One that no plugin takes is raised, or collected if the run keeps going.
     """
+
+
+@hookspec
+def tilery_outcome(finding: KernelFault, outcome: Literal["raised", "collected", "waived", "taken"]) -> None:
+    """Told what became of every fault and finding, once in a launch for each site."""

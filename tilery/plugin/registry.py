@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import pluggy
 
 from tilery.errors import KernelFault, PluginError
+from tilery.findings import sink
 from tilery.ir import Op
 from tilery.plugin import hooks
 from tilery.plugin.family import Family
@@ -88,9 +90,15 @@ class Registry:
 def report(finding: KernelFault) -> None:
     """`Context.report`, for a finding outside any launch."""
     tools = in_use.tools if (in_use := tools_in_use.get()) else ()
-    registry = Registry(installed_plugins()).extended(tools, numbered=True)
-    if not registry.hook.tilery_finding(finding=finding):
+    hook = _installed().extended(tools, numbered=True).hook
+    if not sink.goes_on(finding, hook, {}):
+        sink.raised(finding, hook)
         raise finding
+
+
+@cache
+def _installed() -> Registry:
+    return Registry(installed_plugins())
 
 
 def plugin_name(plugin: object) -> str:

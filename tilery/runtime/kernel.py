@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from tilery import settings
+from tilery.errors import KernelFault
+from tilery.findings import sink
 from tilery.plugin import Array, Effects, Needs
 from tilery.plugin.registry import Registry
 from tilery.runtime import host
@@ -67,6 +69,9 @@ class Kernel:
         try:
             with np.errstate(all="ignore"):
                 self._run(launch, *self._begin(launch, bound))
+        except KernelFault as fault:
+            sink.raised(fault, self._hooks)
+            raise
         finally:
             progress.close()
 

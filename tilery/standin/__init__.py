@@ -13,6 +13,8 @@ from functools import cache
 from importlib import import_module
 
 from tilery import imports, toolchain
+from tilery.findings import review
+from tilery.findings.ledger import Ledger
 from tilery.toolchain import installation
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
@@ -35,6 +37,8 @@ def install() -> None:
     installation.put_on_path(os.environ)
     if os.environ.pop(toolchain.SUMMARY_VARIABLE, None):
         atexit.register(toolchain.warn_of_what_was_not_compiled)
+    if (ledger := Ledger.current()) and ledger.owner == os.getpid():  # `tilery python` became this process
+        review.at_exit(ledger)
     imports.provide("cupy", os.path.join(_HERE, "cupy"))
     imports.provide("cupyx", os.path.join(_HERE, "cupyx"))
     imports.after("cuda.tile", lambda _: import_module("tilery.standin.launches").install())

@@ -14,13 +14,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
-from tilery import settings, toolchain
+from tilery import exit_status, settings, toolchain
 from tilery.program import Module, Refusal
 from tilery.toolchain import architectures, refusals
 from tilery.toolchain.compiling import PAUSE_SECONDS, Compilation, NotCompiled
 
 _BRIEF_SECONDS = 0.15
 """A type or an op is refused in a fifth of this."""
+_exit_began = threading.Event()
 _MOST_PROCESSES = 8
 _LATE = "This kernel was launched earlier, while tileiras was still compiling it."
 
@@ -109,7 +110,9 @@ def _start(compilation: Compilation, module: Module, architecture: str) -> _Verd
 def _may_end_unseen() -> bool:
     """Such a process skips the exit handlers, or nobody looks at its status."""
     return (
-        os.getpid() != toolchain.FIRST_PROCESS or multiprocessing.parent_process() is not None or _Exit.began
+        os.getpid() != toolchain.FIRST_PROCESS
+        or multiprocessing.parent_process() is not None
+        or _exit_began.is_set()
     )
 
 
@@ -160,28 +163,13 @@ def _take_late_errors() -> list[Exception]:
     return errors
 
 
-class _Exit:
-    """An exit handler cannot set the status. Python drops this one after all have run, and then it can."""
-
-    began = False
-    _has_failed = False
-
-    def __call__(self) -> None:
-        _Exit.began = True
-        with suppress(KeyboardInterrupt):
-            if not isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
-                _wait_until(lambda: not _states[-1].running)
-        abandon()
-        for error in _take_late_errors():
-            self._has_failed = True
-            print(f"tilery: {type(error).__name__}: {error}", file=sys.stderr)
-
-    def __del__(self) -> None:
-        if self._has_failed:
-            for stream in sys.stdout, sys.stderr:
-                with suppress(AttributeError, OSError, ValueError):
-                    stream.flush()
-            os._exit(1)
-
-
-atexit.register(_Exit())
+@atexit.register
+def _at_exit() -> None:
+    _exit_began.set()
+    with suppress(KeyboardInterrupt):
+        if not isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
+            _wait_until(lambda: not _states[-1].running)
+    abandon()
+    for error in _take_late_errors():
+        exit_status.fail()
+        print(f"tilery: {type(error).__name__}: {error}", file=sys.stderr)

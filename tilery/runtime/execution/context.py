@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tilery.errors import FaultKind, KernelFault, PluginError
+from tilery.findings import sink
 from tilery.host_arrays import allocate
 from tilery.ir import I1, ElementType, Location, Op, PointerType, Value
 from tilery.plugin import (
@@ -206,7 +207,7 @@ class BlockContext:
         )
 
     def report(self, finding: KernelFault) -> None:
-        if not self.launch.hooks.tilery_finding(finding=finding):
+        if not sink.goes_on(finding, self.launch.hooks, self.launch.state):
             raise finding
 
     def shadow(self, name: str, value: Value) -> Array | None:

@@ -1,0 +1,104 @@
+"""The end of a run: its summary, its report and its status."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+from collections.abc import Container, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from tilery import exit_status, outputs, settings
+from tilery.findings.ledger import Entry, Ledger
+
+
+class Review:
+    """What a run found. A run that it was part of gets the entries too."""
+
+    def __init__(self, entries: Sequence[Entry], folder: str) -> None:
+        from tilery.findings.sites import grouped
+
+        self.sites, self._folder = grouped(entries), folder
+        self.fails = any(
+            not entry.waiver if settings.keep_going() else entry.fate == "collected" and not entry.is_reviewed
+            for entry in entries
+        )
+        """Whether the run must end with a non-zero status, even if all else went well."""
+        if outer := Ledger.current():
+            with suppress(OSError):
+                outer.add(entry._replace(is_reviewed=True) for entry in entries)
+
+    def summary(self, how_to_see_all: str | None) -> list[str]:
+        from tilery.findings.summary import summary
+
+        return summary(self.sites, self._folder, how_to_see_all) if self.sites else []
+
+    def annotations(self) -> list[str]:
+        from tilery.findings.summary import github_annotations
+
+        return list(github_annotations(self.sites, self._folder))
+
+    def write_report(self, path: str) -> None:
+        from tilery.findings import sarif, summary
+
+        outputs.write_outputs({path: sarif.log(self.sites, summary.checkout(self._folder))})
+
+
+def check_report(path: str) -> None:
+    """Where the report's name is forgotten, the script or the test file that follows takes its place."""
+    if path in ("", outputs.STANDARD_STREAM):
+        raise outputs.FileError(f"the report needs the name of a file, not '{path}'")
+    outputs.check_outputs([path], (), force=False)
+    if os.path.isfile(path) and Path(path).suffix.lower() not in (".sarif", ".json"):
+        with outputs.trying_to(f"read {path}"), open(path, "rb") as file:
+            if file.read(1) not in b"{":
+                raise outputs.FileError(f"will not write the report over {path}, which is not an earlier one")
+
+
+def settled(entry: Entry, has_failed: bool) -> Entry:
+    """A fault that was raised and made nothing fail has been swallowed."""
+    if entry.fate != "raised" or entry.is_reviewed or has_failed:
+        return entry
+    return entry._replace(fate="waived" if entry.waiver else "swallowed")
+
+
+def of_tests(entries: Sequence[Entry], folder: str, failed: Container[str]) -> Review:
+    return Review([settled(entry, entry.test in failed) for entry in entries], folder)
+
+
+def conclude_program(ledger: Ledger, has_failed: bool, report: str | None = None) -> bool:
+    """Sum up on standard error. Returns whether the findings make the run fail."""
+    entries = ledger.end()
+    if not entries and not report:
+        return False
+    last = next((entry for entry in reversed(entries) if entry.fate == "raised"), None)
+    # Only the pytest plugin hears how tests end.
+    entries = [settled(entry, bool(entry.test) or (has_failed and entry is last)) for entry in entries]
+    review, news = Review(entries, ledger.folder), [entry for entry in entries if not entry.is_reviewed]
+    lines = review.annotations() if news else []
+    if news and [entry.fate for entry in news] != ["raised"]:  # which its own message has told
+        lines += review.summary(f"see {report}" if report else "pass --report FILE")
+    with suppress(OSError, ValueError):
+        sys.stdout.flush()
+        sys.stderr.write("".join(f"{line}\n" for line in lines))
+    if report:
+        review.write_report(report)
+    return review.fails
+
+
+def at_exit(ledger: Ledger) -> None:
+    def conclude() -> None:
+        if os.getpid() == ledger.owner:  # a fork inherits the handler
+            has_failed = getattr(sys, "last_value", None) is not None
+            if conclude_program(ledger, has_failed) and not has_failed:
+                exit_status.fail()
+
+    atexit.register(conclude)
+
+
+def at_exit_unless_arranged() -> None:
+    """For a program that keeps going but was started by neither `tilery` nor the pytest plugin."""
+    processes = sys.modules.get("multiprocessing")  # whose children end unseen
+    if Ledger.current() is None and not (processes and processes.parent_process()):
+        at_exit(Ledger.begin())
