@@ -12,14 +12,16 @@ class Mode(NamedTuple):
     target: Target
     check: bool
     strict: bool
+    nan: bool
 
     def tools(self) -> list[object]:
         if not (self.check or self.strict):  # other launches do not pay for the imports
             return []
         from tilery.tools.check import Checker
+        from tilery.tools.nan import NonFinite
         from tilery.tools.strict import Strict
 
-        return [Checker(), Strict()] if self.strict else [Checker()]
+        return [Checker(), *[Strict()] * self.strict, *[NonFinite()] * self.nan]
 
 
 @settings.remembered
@@ -27,4 +29,4 @@ def current() -> Mode:
     strict = settings.strict()
     settings.keep_going()  # a wrong value is refused now, and not at the first finding
     target = Target(settings.architecture(), settings.seed() if strict else None, settings.card_sums())
-    return Mode(target, settings.check(), strict)
+    return Mode(target, settings.check() or settings.nan(), strict, settings.nan())

@@ -18,6 +18,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--tilery-check", action="store_true", help="like --tilery, in checked mode")
     group.addoption("--tilery-strict", action="store_true", help="like --tilery, in strict mode")
     group.addoption(
+        "--tilery-nan", action="store_true", help="checked mode, and trace a stored NaN or infinity"
+    )
+    group.addoption(
         "--tilery-keep-going",
         action="store_true",
         help="collect findings, and fail with a summary at the end",
@@ -83,6 +86,8 @@ def _stand_in(config: pytest.Config, options: Any) -> None:
         raise pytest.UsageError(str(error)) from None
     if options.tilery_check:
         os.environ["TILERY_CHECK"] = "1"
+    if options.tilery_nan:
+        os.environ["TILERY_NAN"] = "1"
     if options.tilery_strict:
         os.environ["TILERY_STRICT"] = "1"
     standin.install()
@@ -148,6 +153,6 @@ class _Launches:
         line = f"tilery ran {launches} launch{'es' * (launches != 1)} in {tests} test{'s' * (tests != 1)}"
         if settings.strict():
             line += f", in strict mode\n{toolchain.summary()}"
-        elif os.environ.get("TILERY_CHECK") == "1":
+        elif "1" in (os.environ.get("TILERY_CHECK"), os.environ.get("TILERY_NAN")):
             line += ", in checked mode"
         terminalreporter.write_line(line, yellow=launches == 0)

@@ -26,6 +26,8 @@ def run_python(options: Namespace) -> int:
         raise CommandError(f"Python's option -{option} would keep the stand-in device from loading")
     if options.report is not None:
         review.check_report(options.report)
+    if options.nan:
+        os.environ["TILERY_NAN"] = "1"
     if options.keep_going:
         os.environ["TILERY_KEEP_GOING"] = "1"
     must_outlive = settings.keep_going() or options.report  # the program, however that ends

@@ -26,6 +26,8 @@ from tilery.plugin import Array
 def run(options: Namespace) -> int:
     if options.report is not None:
         review.check_report(options.report)
+    if options.nan:
+        os.environ["TILERY_NAN"] = "1"
     if options.keep_going:
         os.environ["TILERY_KEEP_GOING"] = "1"
     ledger = Ledger.begin()

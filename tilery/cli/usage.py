@@ -51,7 +51,7 @@ examples:
   tilery python --check -m pytest tests
   tilery python -c "import torch; print(torch.ones(2, device='cuda'))\""""
 
-_PYTHON_FLAGS = ("--check", "--strict", "--keep-going", "--help", "-h")
+_PYTHON_FLAGS = ("--check", "--strict", "--nan", "--keep-going", "--help", "-h")
 _PYTHON_FILE_OPTIONS = ("--report",)
 
 _FILE_HELP = "text or bytecode, or - for standard input"
@@ -179,6 +179,7 @@ def _examples(*lines: str) -> str:
 
 
 def _add_findings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--nan", action="store_true", help="like --check, and trace a stored NaN or infinity")
     parser.add_argument(
         "--keep-going", action="store_true", help="collect findings, and fail with a summary at the end"
     )

@@ -32,6 +32,7 @@ from tilery.plugin import (
     along,
     any_of,
     ir,
+    merging,
     numerics,
     same_shape,
     type_list,
@@ -125,7 +126,7 @@ def reduced_marks(op: Op, operands: Sequence[Any], marks: Sequence[Any]) -> list
 def scanned_marks(op: Op, operands: Sequence[Any], marks: Sequence[Any]) -> list[Array]:
     axis, direction = Axis(op), scan_direction(op)
     in_order = axis.take(combined(op, marks[0]), direction)
-    return axis.take([np.bitwise_or.accumulate(each, axis.index) for each in in_order], direction)
+    return axis.take([merging(each).accumulate(each, axis.index) for each in in_order], direction)
 
 
 def scan_direction(op: Op) -> slice:

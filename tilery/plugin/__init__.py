@@ -5,7 +5,7 @@ from tilery.errors import KernelFault
 from tilery.ir import Op, Value
 from tilery.plugin.allocations import Allocation, Element, overlapping
 from tilery.plugin.context import Access, Change, Context, Launch, Observer
-from tilery.plugin.definedness import MARKS, Hazard, PassesOn, along, any_of, moved_by, where_defined
+from tilery.plugin.definedness import MARKS, Hazard, PassesOn, along, any_of, merging, moved_by, where_defined
 from tilery.plugin.family import Family
 from tilery.plugin.fields import (
     ANY,
@@ -51,10 +51,9 @@ __all__ = [
     "Apply", "Array", "Attribute", "Box", "Branch", "Change", "Compound", "Constraint", "Context", "Effects",
     "Element", "Enum", "Exit", "Family", "Field", "Footprint", "Hazard", "KernelFault", "Kind", "Lanes",
     "Launch", "Mirror", "Needs", "Observer", "Op", "OpSpec", "Operand", "Parser", "PassesOn", "Piece",
-    "Place",
-    "Printer", "Repeat", "Requests", "Result", "Role", "Rule", "Run", "ShadowMemory", "Statement", "Syntax",
-    "Target", "Value", "along", "any_of", "axis_range", "first_lane", "flag", "forward", "forwarding",
-    "hookimpl", "in_tile", "indexed_lanes", "ir", "moved_by", "numerics", "overlapping", "per_block",
-    "piece_of", "report", "same_element", "same_rank", "same_shape", "same_type", "tile_of", "type_list",
-    "using", "where_defined", "whole_of",
+    "Place", "Printer", "Repeat", "Requests", "Result", "Role", "Rule", "Run", "ShadowMemory", "Statement",
+    "Syntax", "Target", "Value", "along", "any_of", "axis_range", "first_lane", "flag", "forward",
+    "forwarding", "hookimpl", "in_tile", "indexed_lanes", "ir", "merging", "moved_by", "numerics",
+    "overlapping", "per_block", "piece_of", "report", "same_element", "same_rank", "same_shape", "same_type",
+    "tile_of", "type_list", "using", "where_defined", "whole_of",
 ]  # fmt: skip

@@ -47,14 +47,19 @@ class Hazard:
     hint: str
 
 
+def merging(marks: Array) -> np.ufunc:
+    """What combines two marks. Those that follow a NaN are floats, of which the greater stands for both."""
+    return np.maximum if marks.dtype.kind == "f" else np.bitwise_or
+
+
 def any_of(*marks: Array) -> Array:
     """The marks of elements that depend on all of these."""
-    return reduce(np.bitwise_or, marks)
+    return reduce(merging(marks[0]), marks)
 
 
 def along(marks: Array, axis: int | tuple[int, ...], keepdims: bool = False) -> Array:
     """The marks of elements that each depend on a whole axis."""
-    merged = np.bitwise_or.reduce(marks, axis)
+    merged = merging(marks).reduce(marks, axis)
     return np.expand_dims(merged, axis) if keepdims else merged
 
 

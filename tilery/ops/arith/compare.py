@@ -22,6 +22,7 @@ from tilery.plugin import (
     PassesOn,
     Result,
     Run,
+    any_of,
     ir,
     numerics,
     same_type,
@@ -116,7 +117,9 @@ def whole_bytes(op: Op) -> str | None:
     ": type($cond), shared_type($result $val_if_true $val_if_false)",
     rules=[same_type("val_if_true", "val_if_false", "result"), whole_bytes],
     elementwise=True,
-    undefined=PassesOn(lambda op, operands, marks: marks[0] | np.where(operands[0], marks[1], marks[2])),
+    undefined=PassesOn(
+        lambda op, operands, marks: any_of(marks[0], np.where(operands[0], marks[1], marks[2]))
+    ),
 )
 def select(op: Op) -> Run:
     """Choose each element from one of two tiles."""

@@ -142,22 +142,21 @@ def _flow(
     if passes_on and not given:
         return [None] * len(op.results)
     dtype = np.result_type(*given.values()) if passes_on else np.dtype(np.uint64)
-
-    def filled(value: Value) -> Array:
-        if value in given:
-            return given[value].astype(dtype, copy=not passes_on)
-        return np.zeros((1, *value.shape), dtype)
-
-    answers = _asking(op, "undefined", _answers)(context, spec, operands, _each_operand(op, filled), dtype)
+    answers = _asking(op, "undefined", by_rule)(context, spec, operands, given, dtype)
     return [pruned(each) if passes_on else _adopted(context, each) for each in answers]
 
 
-def _answers(
-    context: Context, spec: OpSpec, operands: Sequence[Any], marks: list[Any], dtype: np.dtype[Any]
+def by_rule(
+    context: Context, spec: OpSpec, operands: Sequence[Any], given: dict[Value, Array], dtype: np.dtype[Any]
 ) -> list[Array]:
     """What the op's rule says. It is called as `run` is: for all blocks at once, or for each."""
     op, batch, rule = context.op, context.batch, spec.undefined
     assert rule is not None
+
+    def filled(value: Value) -> Array:
+        if value in given:
+            return given[value].astype(dtype, copy=not isinstance(rule, PassesOn))
+        return np.zeros((1, *value.shape), dtype)
 
     def ask(operands: Sequence[Any], marks: Sequence[Any]) -> list[Array]:
         answer = rule(op, operands, marks)
@@ -171,6 +170,7 @@ def _answers(
             return np.asarray(np.broadcast_to(item, batch + field.shape)[block])
         return item and item.map_blocks(lambda scalar: np.asarray(np.broadcast_to(scalar, batch)[block]))
 
+    marks = _each_operand(op, filled)
     if spec.batched:
         answers = zip(op.results, ask(operands, marks))
         return [np.broadcast_to(a, np.broadcast_shapes(a.shape, (1, *r.shape))) for r, a in answers]
