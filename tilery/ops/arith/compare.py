@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -104,6 +105,11 @@ def whole_bytes(op: Op) -> str | None:
     return "cannot select elements of f4E2M1FN" if op.results[0].tile.element is ir.F4E2M1FN else None
 
 
+@PassesOn
+def chosen_marks(op: Op, operands: Sequence[Array], marks: Sequence[Array]) -> Array:
+    return any_of(marks[0], np.where(operands[0], marks[1], marks[2]))
+
+
 @family.op(
     "select",
     [
@@ -117,9 +123,7 @@ def whole_bytes(op: Op) -> str | None:
     ": type($cond), shared_type($result $val_if_true $val_if_false)",
     rules=[same_type("val_if_true", "val_if_false", "result"), whole_bytes],
     elementwise=True,
-    undefined=PassesOn(
-        lambda op, operands, marks: any_of(marks[0], np.where(operands[0], marks[1], marks[2]))
-    ),
+    undefined=chosen_marks,
 )
 def select(op: Op) -> Run:
     """Choose each element from one of two tiles."""
