@@ -20,7 +20,7 @@ LAYERS = [
     "findings",
     "card plugin",
     "bytecode ops passes storage tools verifier",
-    "modes runtime text",
+    "modes runtime text view",
     "program",
     "toolchain",
     "launching",

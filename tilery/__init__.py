@@ -12,7 +12,7 @@ from tilery.version import __version__
 
 __all__ = [
     "Error", "InvalidLaunch", "InvalidProgram", "KernelFault", "Module", "PluginError", "Tensor",
-    "TraceStep", "Unsupported", "__version__", "launch", "load", "trace", "using",
+    "TraceStep", "Unsupported", "__version__", "launch", "load", "record", "trace", "using",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tilery.plugin import using
     from tilery.program import Module, load
     from tilery.runtime.arrays import Tensor
+    from tilery.tools.record import record
     from tilery.tools.trace import TraceStep, trace
 else:
     # Every pytest run imports this package for its plugin, and must not pay for NumPy.
@@ -28,6 +29,7 @@ else:
         "launch": "launching",
         "load": "program",
         "Module": "program",
+        "record": "tools.record",
         "Tensor": "runtime.arrays",
         "trace": "tools.trace",
         "TraceStep": "tools.trace",
@@ -42,3 +44,8 @@ else:
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})
+
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext tilery`: the stand-in device, until the notebook's kernel is restarted."""
+    import_module("tilery.standin").install()

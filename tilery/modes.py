@@ -13,8 +13,16 @@ class Mode(NamedTuple):
     check: bool
     strict: bool
     nan: bool
+    spool: str = ""
 
     def tools(self) -> list[object]:
+        if not self.spool:
+            return self._checkers()
+        from tilery.tools.record.spool import spool_in
+
+        return [*self._checkers(), spool_in(self.spool)]
+
+    def _checkers(self) -> list[object]:
         if not (self.check or self.strict):  # other launches do not pay for the imports
             return []
         from tilery.tools.check import Checker
@@ -29,4 +37,4 @@ def current() -> Mode:
     strict = settings.strict()
     settings.keep_going()  # a wrong value is refused now, and not at the first finding
     target = Target(settings.architecture(), settings.seed() if strict else None, settings.card_sums())
-    return Mode(target, settings.check() or settings.nan(), strict, settings.nan())
+    return Mode(target, settings.check() or settings.nan(), strict, settings.nan(), settings.spool())

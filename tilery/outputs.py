@@ -35,6 +35,17 @@ def check_outputs(outputs: Iterable[str], inputs: Sequence[str], force: bool) ->
         targets.add(target)
 
 
+def check_document(path: str, what: str, suffixes: tuple[str, ...], first_byte: bytes) -> None:
+    """Where its name is forgotten, the script or the test file that follows takes its place."""
+    if path in ("", STANDARD_STREAM):
+        raise FileError(f"the {what} needs the name of a file, not '{path}'")
+    check_outputs([path], (), force=False)
+    if os.path.isfile(path) and not path.lower().endswith(suffixes):
+        with trying_to(f"read {path}"), open(path, "rb") as file:
+            if file.read(1) not in first_byte:
+                raise FileError(f"will not write the {what} over {path}, which is not an earlier one")
+
+
 def write_outputs(contents: Mapping[str, bytes]) -> None:
     """Write every file beside its target first, so that a failure leaves all targets as they were."""
     staged: dict[str, str] = {}

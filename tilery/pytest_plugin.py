@@ -26,6 +26,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="collect findings, and fail with a summary at the end",
     )
     group.addoption("--tilery-report", metavar="FILE", help="write the findings to this file as SARIF")
+    group.addoption("--tilery-view", metavar="FILE", help="write what the launches did to this HTML page")
+    group.addoption(
+        "--tilery-max-elements",
+        metavar="N",
+        type=int,
+        help="skip a test that asks for a device array of more elements",
+    )
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -38,6 +45,12 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     # The hook above is missed when a conftest.py is what loads this plugin.
     _start(config, config.option)
+    if config.option.tilery_view is not None and not hasattr(config, "workerinput"):
+        config.pluginmanager.register(_Page(config, config.option.tilery_view), "tilery-view")
+    if (most := config.option.tilery_max_elements) is not None:
+        from tilery.standin.skipping import Skipping
+
+        config.pluginmanager.register(Skipping(most), "tilery-max-elements")
 
 
 @pytest.hookimpl(trylast=True)
@@ -92,6 +105,32 @@ def _stand_in(config: pytest.Config, options: Any) -> None:
         os.environ["TILERY_STRICT"] = "1"
     standin.install()
     config.pluginmanager.register(_Launches(config, architecture), "tilery-launches")
+
+
+class _Page:
+    """Workers inherit the view, as any child process does."""
+
+    def __init__(self, config: pytest.Config, path: str) -> None:
+        from tilery.outputs import FileError
+        from tilery.view import View
+
+        try:
+            self._view = View(path)
+        except FileError as error:
+            raise pytest.UsageError(str(error)) from None
+        config.add_cleanup(self._view.discard)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self) -> None:
+        from tilery.outputs import FileError
+
+        try:
+            self._view.write()
+        except FileError as error:
+            pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        terminalreporter.write_line(f"tilery wrote the page {self._view.path}")
 
 
 class _Launches:

@@ -10,6 +10,8 @@ from typing import NoReturn, TypeVar
 
 T = TypeVar("T")
 
+SPOOL_VARIABLE = "_TILERY_SPOOL"
+
 _ARCHITECTURE = re.compile(r"sm_[0-9]{2,3}")
 _SWITCH = {
     **dict.fromkeys(("", "0", "false", "no", "off"), False),
@@ -45,6 +47,11 @@ def nan() -> bool:
 
 def keep_going() -> bool:
     return _switch("TILERY_KEEP_GOING")
+
+
+def spool() -> str:
+    """The folder in which launches leave their pictures for `--view`, if they do."""
+    return os.environ.get(SPOOL_VARIABLE, "")
 
 
 def native() -> str:

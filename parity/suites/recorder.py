@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-EXCLUDED = "excluded: "
+from tilery.standin import skipping
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -119,7 +119,9 @@ def _verdict(reports: list[Any]) -> tuple[str, str]:
             return "skipped", f"expected by its project to fail: {report.wasxfail}"
         if report.skipped:
             reason = report.longrepr[2].removeprefix("Skipped: ")
-            return "excluded" if reason.startswith(EXCLUDED) else "skipped", reason.removeprefix(EXCLUDED)
+            if reason.endswith(skipping.REASON):
+                return "excluded", f"asks for a device array that is over {skipping.REASON}"
+            return "skipped", reason
     return "passed", ""
 
 

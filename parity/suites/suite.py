@@ -32,7 +32,6 @@ class Suite:
     python_path: Sequence[str] = ()  # Relative to the checkout.
     environment: Mapping[str, str] = field(default_factory=dict)
     exclusions: Mapping[str, str] = field(default_factory=dict)  # Test id, where * is any text: reason.
-    plugins: Sequence[str] = ()  # Modules of pytest hooks. They exclude a test by a skip, "excluded: why".
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -94,7 +93,7 @@ def _run_pytest(suite: Suite, options: argparse.Namespace, results: Path, plan: 
     mode = "--tilery-strict" if options.strict else "--tilery-check" if options.check else "--tilery"
     command = [
         *(sys.executable, "-m", "pytest", mode),
-        *(f"-p{name}" for name in ("no:cacheprovider", "parity.suites.recorder", *suite.plugins)),
+        *("-pno:cacheprovider", "-pparity.suites.recorder"),
         f"--suite-plan={plan}",
         # Even one job is an xdist worker, so that a test which takes its process down fails alone.
         *(f"--numprocesses={options.jobs}", f"--max-worker-restart={sys.maxsize}"),

@@ -1,7 +1,7 @@
 """Runs the cuTile op tests of a checkout of github.com/NVIDIA/TileGym, with their reference checks.
 
 Needs torch, and the transformers that its requirements.txt names.
-Tests with an array of more than 4M elements are excluded.
+Tests that ask for a device array of more than 4M elements are excluded.
 """
 
 import sys
@@ -19,7 +19,7 @@ TILEGYM = suite.Suite(
         "*::test_perf*": "a benchmark",
         **{f"*[*{backend}*]": "tests another backend than cuTile Python" for backend in _OTHER_BACKENDS},
     },
-    plugins=["parity.suites.tilegym_sizes"],
+    pytest_args=[f"--tilery-max-elements={4 * 2**20}"],
 )
 
 if __name__ == "__main__":

@@ -7,13 +7,14 @@ import signal
 import subprocess
 import sys
 from argparse import Namespace
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
-from tilery import settings, toolchain
+from tilery import outputs, settings, toolchain
 from tilery.cli.usage import CommandError
 from tilery.findings import review
 from tilery.findings.ledger import Ledger
 from tilery.standin import pass_on
+from tilery.view import View
 
 _SKIP_STARTUP = "EIS"
 _TAKE_A_VALUE = "WX"
@@ -28,24 +29,28 @@ def run_python(options: Namespace) -> int:
         review.check_report(options.report)
     if options.nan:
         os.environ["TILERY_NAN"] = "1"
+    if options.strict:
+        settings.tileiras()  # A wrong value is refused now, and not at the exit.
+    outputs.check_outputs(filter(None, [options.report, options.view]), (), force=False)
     if options.keep_going:
         os.environ["TILERY_KEEP_GOING"] = "1"
-    must_outlive = settings.keep_going() or options.report  # the program, however that ends
+    must_outlive = settings.keep_going() or options.report or options.view  # the program, however that ends
+    view = None if options.view is None else View(options.view)
     ledger = Ledger.begin()
     environment = dict(os.environ)
     pass_on(environment)
     if options.check:
         environment["TILERY_CHECK"] = "1"
     if options.strict:
-        settings.tileiras()  # A wrong value is refused now, and not at the exit.
         environment["TILERY_STRICT"] = environment[toolchain.SUMMARY_VARIABLE] = "1"
     command = [sys.executable, *options.argv]
     sys.stdout.flush()
     sys.stderr.flush()
     if os.name == "posix" and not must_outlive:
         os.execve(sys.executable, command, environment)
-    status = _wait_for(command, environment)
-    fails = review.conclude_program(ledger, status != 0, options.report)
+    with view or nullcontext():
+        status = _wait_for(command, environment)
+        fails = review.conclude_program(ledger, status != 0, options.report)
     if status < 0:  # a signal ended it
         with suppress(OSError):
             signal.signal(-status, signal.SIG_DFL)

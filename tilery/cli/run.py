@@ -21,6 +21,7 @@ from tilery.findings import review
 from tilery.findings.ledger import Ledger
 from tilery.launching import find_entry, launch
 from tilery.plugin import Array
+from tilery.view import View
 
 
 def run(options: Namespace) -> int:
@@ -50,7 +51,7 @@ def _run(options: Namespace) -> None:
     if options.print and any(path == outputs.STANDARD_STREAM for _, path in options.save):
         raise CommandError("--print cannot share standard output with --save")
     inputs = [options.file, *(argument.path for argument in arguments if argument.path)]
-    reports = [options.report] if options.report else []
+    reports = filter(None, [options.report, options.view])
     outputs.check_outputs([*(path for _, path in options.save), *reports], inputs, options.force)
 
     prints_results = not (options.print or options.save or options.quiet)
@@ -60,7 +61,7 @@ def _run(options: Namespace) -> None:
     if options.strict:
         os.environ["TILERY_STRICT"] = "1"
     try:
-        with _tracing(options):
+        with _tracing(options), nullcontext() if options.view is None else View(options.view):
             launch(module, options.grid, values, entry=options.entry, check=options.check)
         toolchain.raise_late_refusal(wait=True)
     finally:

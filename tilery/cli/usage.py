@@ -52,11 +52,12 @@ examples:
   tilery python -c "import torch; print(torch.ones(2, device='cuda'))\""""
 
 _PYTHON_FLAGS = ("--check", "--strict", "--nan", "--keep-going", "--help", "-h")
-_PYTHON_FILE_OPTIONS = ("--report",)
+_PYTHON_FILE_OPTIONS = ("--report", "--view")
 
 _FILE_HELP = "text or bytecode, or - for standard input"
 _STRICT_HELP = "like --check, and refuse whatever else would fail on a GPU or pass there only by luck"
 _CHECK_HELP = "report races, undefined values and undefined behavior"
+_VIEW_HELP = "write what each launch read and wrote to this file, as one HTML page"
 _FORCE_HELP = "allow writing over an input file"
 
 
@@ -121,6 +122,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument("--check", action="store_true", default=None, help=_CHECK_HELP)
     run.add_argument("--strict", action="store_true", help=_STRICT_HELP)
     _add_findings(run)
+    run.add_argument("--view", metavar="FILE", help=_VIEW_HELP)
     run.add_argument("--trace", action="store_true", help="show each line that block 0 runs, with its tiles")
     run.add_argument(
         "--trace-block", type=_xyz, action="append", default=[], metavar="X[,Y[,Z]]", help="trace this block"
@@ -168,6 +170,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     python.add_argument("--check", action="store_true", help=_CHECK_HELP)
     python.add_argument("--strict", action="store_true", help=_STRICT_HELP)
     _add_findings(python)
+    python.add_argument("--view", metavar="FILE", help=_VIEW_HELP)
 
     epilog = "Clients in other languages start this themselves, and talk to it on standard input and output."
     command("serve", "server:main", "launch kernels for another process", epilog)

@@ -7,7 +7,6 @@ import os
 import sys
 from collections.abc import Container, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from tilery import exit_status, outputs, settings
 from tilery.findings.ledger import Entry, Ledger
@@ -46,14 +45,7 @@ class Review:
 
 
 def check_report(path: str) -> None:
-    """Where the report's name is forgotten, the script or the test file that follows takes its place."""
-    if path in ("", outputs.STANDARD_STREAM):
-        raise outputs.FileError(f"the report needs the name of a file, not '{path}'")
-    outputs.check_outputs([path], (), force=False)
-    if os.path.isfile(path) and Path(path).suffix.lower() not in (".sarif", ".json"):
-        with outputs.trying_to(f"read {path}"), open(path, "rb") as file:
-            if file.read(1) not in b"{":
-                raise outputs.FileError(f"will not write the report over {path}, which is not an earlier one")
+    outputs.check_document(path, "report", (".sarif", ".json"), b"{")
 
 
 def settled(entry: Entry, has_failed: bool) -> Entry:

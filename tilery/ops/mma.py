@@ -42,7 +42,11 @@ def by_row_and_column(op: Op, operands: Sequence[Array], marks: Sequence[Array])
     return any_of(*(along(each, inner, keepdims=True) for each, inner in factors), acc)
 
 
-family = Family("mma", effects=Effects.PURE, batched=True, undefined=by_row_and_column)
+def flops(op: Op) -> int:
+    return 2 * op.results[0].tile.size * op.operand("lhs").tile.shape[-1]
+
+
+family = Family("mma", effects=Effects.PURE, batched=True, undefined=by_row_and_column, mma_flops=flops)
 
 TYPES = "type($lhs), type($rhs), shared_type($result $acc)"
 SCALE = tile_of(ir.F8E4M3FN, ir.F8E8M0FNU, ir.F8E5M3FNU)

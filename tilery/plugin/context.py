@@ -95,7 +95,9 @@ class Access:
 
 
 class Observer(Protocol):
-    """It may also have `allocated(context, allocation, pointers)`, for each `Context.allocate`."""
+    """It may also have `allocated(context, allocation, pointers)`, for each `Context.allocate`, and
+    `ended(is_complete)`, for when the launch is over, even by a fault.
+    """
 
     def access(self, context: Context, access: Access) -> None:
         """Called right after each access."""

@@ -116,6 +116,8 @@ class OpSpec:
     gets ramps or arrays for its data and addresses, and if the op is pure it may return either."""
     scratch_bytes: Callable[[Op], int] | None = None
     """Memory that the op needs for each block, beyond its results."""
+    mma_flops: Callable[[Op], int] | None = None
+    """For a matrix product, the multiplications and additions of one block."""
     regions: Sequence[str] = ()
     exits: Exit | None = None
     """Makes the op a terminator, which hands its operands to whatever catches this exit."""

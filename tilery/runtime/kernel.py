@@ -66,14 +66,19 @@ class Kernel:
             launch.lottery = Lottery(plan.target.seed)
         if self._observed:
             launch.observers = self._hooks.tilery_observe(launch=launch)
+        is_complete = False
         try:
             with np.errstate(all="ignore"):
                 self._run(launch, *self._begin(launch, bound))
+            is_complete = True
         except KernelFault as fault:
             sink.raised(fault, self._hooks)
             raise
         finally:
             progress.close()
+            for observer in launch.observers:
+                if hasattr(observer, "ended"):
+                    observer.ended(is_complete)
 
     def _begin(self, launch: LaunchState, bound: tuple[Bound, ...]) -> tuple[Frame, Chunks]:
         """Compute the values that all blocks share, and cut the grid."""

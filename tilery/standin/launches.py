@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from tilery import settings
 from tilery.cutile.state import backend
 from tilery.ir import ENTRY
-from tilery.standin import sides, streams, tally
+from tilery.runtime.arrays import NamedArray
+from tilery.standin import oversize, sides, streams, tally
 from tilery.tools.strict import is_timed
 
 if TYPE_CHECKING:
@@ -27,6 +28,10 @@ def install() -> None:
 def _submit(stream: object, launch: PreparedLaunch) -> None:
     if streams.capturing(stream) and launch.has_lists:
         raise RuntimeError("List argument in CUDAGraph isn't supported yet")
+    for argument in launch.arguments if oversize.watcher else ():
+        if isinstance(argument, NamedArray):
+            for each in (argument, *argument.reaches):
+                oversize.asked_for(each.array.shape)
     [(symbol, entry)] = launch.module.body.symbols(ENTRY).items()
     name = (entry.location and entry.location.function) or symbol
     streams.submit_launch(stream, f"the launch of '{name}'", partial(_run, launch))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tilery import host_arrays, settings
+from tilery.standin import oversize
 
 from . import cuda
 from .cuda import memory
@@ -23,6 +24,7 @@ class ndarray(_Base):  # type: ignore[misc]
     def __new__(
         cls, shape: Any, dtype: Any = float, memptr: Any = None, strides: Any = None, order: Any = "C"
     ) -> Any:
+        oversize.asked_for(shape)
         layout = np.empty(shape, dtype, order)
         if memptr is None:
             return wrap(memory.uninitialized_like(layout), cls)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tilery.plugin.allocations import owner_of
-from tilery.standin import streams
+from tilery.standin import oversize, streams
 
 from . import cuda
 from ._array import STRICT, elements_of, ndarray, shared, wrap
@@ -19,6 +19,7 @@ from .cuda import memory
 
 _PRODUCTS = frozenset({"dot", "einsum", "matmul", "tensordot"})
 _GIVE_PYTHON_SCALARS = frozenset({"allclose", "array_equal", "array_equiv", "count_nonzero"})
+_TAKE_A_SHAPE = frozenset({"empty", "full", "ones", "zeros"})
 _WRAP_AROUND = frozenset({"put", "take"})
 
 
@@ -40,6 +41,8 @@ def call(function: Any, args: Any, kwargs: dict[str, Any], name: str | None = No
         if stays_on_host(name, args):
             return function(*args, **kwargs)
         args, kwargs = _as_cupy_takes_them(function, name, args, kwargs)
+    if name in _TAKE_A_SHAPE:
+        oversize.asked_for(args[0] if args else kwargs.get("shape"))
     arrays: dict[int, tuple[Any, ndarray]] = {}
 
     def unwrapped(value: Any) -> Any:
@@ -98,6 +101,8 @@ def _placed(op: Op, value: Any) -> Any:
         op.results.append(value)
         return op.arrays[id(value)][1]
     value = np.asarray(value)
+    if not op.arrays:
+        oversize.asked_for(value.shape)
     for elements, array in op.arrays.values():
         if np.may_share_memory(value, elements):
             op.results.append(value)

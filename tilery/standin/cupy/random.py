@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from tilery.standin import oversize
+
 from ._calls import on_device
 
 # These of NumPy's take a dtype of their own.
@@ -29,6 +31,7 @@ class _Source:
                 args, dtype = args[:-1], args[-1]
             if dtype is not None and (name in _INTEGERS or kwargs.get("out") is not None):
                 kwargs["dtype"] = dtype
+            oversize.asked_for(args if name in ("rand", "randn") else kwargs.get("size"))
             result = method(*args, **kwargs)
             return None if result is None else np.asarray(result, dtype)
 

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from tilery import host_arrays, settings
+from tilery.standin import oversize
 from tilery.standin.torch import allocations, patching, placement
 from tilery.standin.torch.placement import CPU, CUDA, CUDA_IN_DISGUISE, DEVICES, Side
 
@@ -28,6 +29,8 @@ def to(tensor: Any, *args: Any, **kwargs: Any) -> Any:
         kwargs["device"] = CPU
     elif (side := origin) is None:
         return _Base.to(tensor, *args, **kwargs)
+    if side is Side.DEVICE and origin is Side.HOST:
+        oversize.asked_for(tensor.shape)
     result = placement.call_on(side, _Base.to, (tensor, *args), kwargs, named=True)
     # A graph that is traced without sides has only one.
     if origin is not side and (origin or not placement.is_traced()):

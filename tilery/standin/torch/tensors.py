@@ -17,7 +17,18 @@ from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
 from torch.utils._device import DeviceContext, _device_constructors
 
 from tilery import settings
-from tilery.standin.torch import autocast, lengths, mixing, moving, patching, placement, precision, seeds
+from tilery.standin import oversize
+from tilery.standin.torch import (
+    autocast,
+    lengths,
+    mixing,
+    moving,
+    patching,
+    placement,
+    precision,
+    seeds,
+    sizes,
+)
 from tilery.standin.torch.accesses import calls
 from tilery.standin.torch.placement import CPU, CUDA, CUDA_IN_DISGUISE, Side
 
@@ -59,6 +70,8 @@ def _call(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         return moving.pinned(_call(func, args, {**kwargs, "pin_memory": False}))
     if handler := moving.HANDLERS.get(func):
         return handler(*args, **kwargs)
+    if oversize.watcher:
+        sizes.announce(func, args, kwargs)
     if _STRICT and (handler := lengths.HANDLERS.get(func)):
         return handler(partial(_compute, func), *args, **kwargs)
     if _STRICT and kwargs.get("generator") is not None:
