@@ -42,7 +42,7 @@ def _result(site: Site, folder: str) -> dict[str, Any]:
             {"id": number, "message": _message(note), **_location(line, folder)}
             for number, (note, line) in enumerate(notes)
         ],
-        "occurrenceCount": site.count,
+        "occurrenceCount": sum(site.fates.values()),
         "suppressions": [suppression] * (site.fate == "waived"),
         "properties": {"fate": site.fate, "kernel": site.kernel, "tests": site.tests},
     }

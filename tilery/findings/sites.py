@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import TypeAlias, get_args
 from tilery.findings.ledger import Entry, Fate
 
 FATES: tuple[Fate, ...] = get_args(Fate)
-"""From the most serious. A site has the most serious fate of its findings."""
+"""From the most serious."""
 
 Line: TypeAlias = tuple[str, int]
 """A file's real path, and a line's number."""
@@ -21,8 +21,8 @@ Line: TypeAlias = tuple[str, int]
 class Site:
     """The fields from `kind` on are those of its first finding."""
 
-    fate: Fate
-    count: int
+    fates: dict[Fate, int]
+    """How many launches ended in each, from the most serious."""
     tests: list[str]
     waiver: str
     kind: str
@@ -33,9 +33,13 @@ class Site:
     notes: Sequence[tuple[str, Line | None]]
 
     @property
+    def fate(self) -> Fate:
+        return next(iter(self.fates))
+
+    @property
     def extent(self) -> str:
-        """Such as "3 times, in test_a and 1 other test"."""
-        times = "once" if self.count == 1 else f"{self.count} times"
+        """Such as "raised once and swallowed 2 times, in test_a and 1 other test"."""
+        times = " and ".join(f"{fate} {'once' if n == 1 else f'{n} times'}" for fate, n in self.fates.items())
         if len(self.tests) < 2:
             return ", in ".join([times, *self.tests])
         return f"{times}, in {self.tests[0]} and {counted(len(self.tests) - 1, 'other test')}"
@@ -50,9 +54,9 @@ def grouped(entries: Iterable[Entry]) -> list[Site]:
     for _, group in sorted(by_site.items()):
         group.sort(key=lambda entry: entry.test)
         tests = list(dict.fromkeys(entry.test for entry in group if entry.test))
-        fate = min((entry.fate for entry in group), key=FATES.index)
+        fates = Counter(sorted((entry.fate for entry in group), key=FATES.index))
         if example := next((entry.example for entry in group if entry.example), None):
-            sites.append(Site(fate, len(group), tests, group[0].waiver, **example))
+            sites.append(Site(fates, tests, group[0].waiver, **example))
     return sorted(sites, key=lambda site: (FATES.index(site.fate), tuple(site.line or ())))
 
 

@@ -23,11 +23,11 @@ def summary(sites: Sequence[Site], folder: str, how_to_see_all: str | None) -> l
     for site in sites:
         if site.fate == "waived":
             waiver = seen_from(folder, site.waiver)
-            lines.append(f"{_place(folder, site.line)}{site.kind}, waived at {waiver}, {site.extent}")
+            lines.append(f"{_place(folder, site.line)}{site.kind} {site.extent}, by {waiver}")
         elif is_brief or site.fate == "raised":
             lines += _in_brief(site, folder)
         else:
-            lines += ["", *site.text.splitlines(), f"{site.fate} {site.extent}"]
+            lines += ["", *site.text.splitlines(), site.extent]
             lines += [""] * (site is unseen[-1] and site is not sites[-1])
     return lines + [f"For each report in full, {how_to_see_all}."] * is_brief
 
@@ -35,7 +35,7 @@ def summary(sites: Sequence[Site], folder: str, how_to_see_all: str | None) -> l
 def _in_brief(site: Site, folder: str) -> Iterator[str]:
     yield f"{_place(folder, site.line)}{site.kind}: {' '.join(site.message.splitlines())}"
     yield from (f"  {_place(folder, line)}{note}" for note, line in site.notes if line != site.line)
-    yield f"  {site.fate} {site.extent}"
+    yield f"  {site.extent}"
 
 
 def _place(folder: str, line: Line | None) -> str:
@@ -51,7 +51,7 @@ def github_annotations(sites: Sequence[Site], folder: str) -> Iterator[str]:
         if site.line:
             properties |= {"file": seen_from(checkout(folder), site.line[0]), "line": str(site.line[1])}
         listed = ",".join(f"{key}={value.translate(_PROPERTY_ESCAPES)}" for key, value in properties.items())
-        text = f"{site.text}\n{site.fate} {site.extent}".translate(_DATA_ESCAPES)
+        text = f"{site.text}\n{site.extent}".translate(_DATA_ESCAPES)
         yield f"::{'warning' if site.fate == 'swallowed' else 'error'} {listed}::{text}"
 
 

@@ -1,0 +1,100 @@
+import re
+
+import numpy as np
+import pytest
+from support.checking import reported
+
+import tilery
+from tilery.plugin import hookimpl
+
+PROGRAM = """entry @k(%flag: tile<ptr<i32>>, %out: tile<ptr<i32>>) {
+  %x, %y, %z = get_tile_block_id : tile<i32>
+  %t = store_ptr_tko weak %flag, %x : tile<ptr<i32>>, tile<i32> -> token RACE
+  %q = divi %x, %x signed : tile<i32> DIVISION
+  %p = offset %out, %x : tile<ptr<i32>>, tile<i32> -> tile<ptr<i32>>
+  %u = store_ptr_tko weak %p, %q : tile<ptr<i32>>, tile<i32> -> token STORE
+  return
+}"""
+BOTH = '["data-race", "undefined-behavior"]'
+
+
+@pytest.fixture
+def launch(tmp_path, monkeypatch):
+    """Runs project/vendor/deep/k.mlir from the folder `project`."""
+    (folder := tmp_path / "project/vendor/deep").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "project")
+
+    def launch(settings=None, blocks=2, **comments):
+        if settings is not None:
+            (tmp_path / "project/pyproject.toml").write_bytes(settings.encode())
+        text = re.sub("RACE|DIVISION|STORE", lambda mark: comments.get(mark[0].lower(), ""), PROGRAM)
+        (folder / "k.mlir").write_text(text)
+        out = np.zeros(2, np.int32)
+        tilery.launch(tilery.load(folder / "k.mlir"), (blocks,), [out[:1].copy(), out], check=True)
+        return out[1]
+
+    return launch
+
+
+@pytest.mark.parametrize("line", ["division", "store"])
+@pytest.mark.parametrize("form", ["// tilery: ignore[{}]", "// why //Tilery:IGNORE [ assertion, {} , ] more"])
+def test_a_comment_on_any_named_line_waives_its_kinds_and_hides_nothing_else(launch, line, form):
+    race = form.format("Data-Race")
+    reported("data-race", launch, **{line: race})
+    reported("undefined-behavior", launch, **{"race": race, line: race})
+    assert launch(**{"race": race, line: form.format("undefined-behavior")}) == 1
+
+
+@pytest.mark.parametrize(
+    "pattern", ["vendor/*.mlir", "k.mlir", "./vendor/", "vendor/deep/**/*.mlir", "vendor\\deep\\k.mlir"]
+)
+def test_patterns(launch, pattern):
+    assert launch(f"\ufeff[tool.tilery]\r\nignore = {{ '{pattern}' = {BOTH} }}\r\n") == 1
+
+
+@pytest.mark.parametrize("pattern", ["deep/k.mlir", "vend", "*.py", "**/ir"])
+def test_patterns_that_do_not_match(launch, pattern):
+    reported("data-race", launch, f"[tool.tilery.ignore]\n'{pattern}' = {BOTH}")
+
+
+def test_the_settings_are_found_from_the_file_and_from_the_working_folder(launch, tmp_path, monkeypatch):
+    (tmp_path / "project/vendor/pyproject.toml").write_text('[project]\ndependencies = ["tilery"]')
+    (tmp_path / "other").mkdir()
+    monkeypatch.chdir(tmp_path / "other")
+    reported("undefined-behavior", launch, '[tool.tilery.ignore]\n"vendor" = ["data-race"]')
+    (tmp_path / "other/pyproject.toml").write_text(f'[tool.tilery.ignore]\n"*/vendor/*" = {BOTH}')
+    assert launch() == 1
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ({"race": "// tilery: ignore[race]"}, r"k\.mlir:3:\d+: unknown kind 'race'"),
+        ({"race": "// tilery: ignore"}, r"k\.mlir:3:\d+: a waiver must name its kinds"),
+        ({"settings": '# racy\n[tool.tilery.ignore]\n"a" = [\n"racy"]'}, "toml:4:2: unknown kind 'racy'"),
+        ({"settings": '[tool.tilery]\nignore = ["data-race"]'}, "toml:2:1: expected ignore = {"),
+        ({"settings": '[tool.tilery]\nignore = {a = "data-race"}'}, r"toml:2:\d+: expected ignore = {"),
+        ({"settings": "[tool.tilery]\nignores = {}"}, "toml:2:1: unknown setting 'ignores'"),
+        ({"settings": "[tool.tilery]\nignore = {"}, r"pyproject\.toml: "),
+    ],
+)
+def test_a_mistake_names_its_place_before_anything_is_found(launch, mistake, message):
+    with pytest.raises(tilery.InvalidProgram, match=message):
+        launch(blocks=1, division="// tilery: ignore[undefined-behavior]", **mistake)
+
+
+class Listener(list):
+    @hookimpl
+    def tilery_outcome(self, finding, outcome):
+        self.append((finding.kind, outcome, finding.argument, finding.index))
+
+
+def test_a_tool_hears_every_outcome_and_a_fatal_fault_is_raised_though_waived(launch):
+    waiver = "// tilery: ignore[data-race, out-of-bounds]"
+    with tilery.using(heard := Listener()):
+        reported("undefined-behavior", launch, race=waiver)
+        fault = reported("out-of-bounds", launch, blocks=3, race=waiver, store=waiver)
+    assert "cannot go on" in fault.__notes__[0]
+    race = "data-race", "waived", 0, (0,)
+    division, stray = ("undefined-behavior", "raised", 1, (0,)), ("out-of-bounds", "raised", 1, (2,))
+    assert heard == [race, division, race, stray]
