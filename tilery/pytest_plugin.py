@@ -75,11 +75,10 @@ def pytest_keyboard_interrupt() -> None:
 def _start(config: pytest.Config, options: Any) -> None:
     given = (value for name, value in vars(options).items() if name.partition("_")[0] == "tilery")
     is_wanted = any(value is not None and value is not False for value in given)
-    if is_wanted and not config.pluginmanager.has_plugin("tilery-launches"):
+    has_plugin = config.pluginmanager.has_plugin
+    if is_wanted and not has_plugin("tilery-launches"):
         _stand_in(config, options)
-    if (is_wanted or os.environ.get("TILERY_KEEP_GOING")) and not config.pluginmanager.has_plugin(
-        "tilery-findings"
-    ):
+    if (is_wanted or os.environ.get("TILERY_KEEP_GOING")) and not has_plugin("tilery-findings"):
         from tilery.findings.under_pytest import SessionFindings
 
         config.pluginmanager.register(SessionFindings(config, options.tilery_report), "tilery-findings")

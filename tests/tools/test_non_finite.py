@@ -4,9 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.checking import lines_of, reported, run_text
 from support.kernels import ct, run
+from support.seeds import seeds
 
 import tilery
-from tilery.plugin import FLOAT_TILE, Effects, Family, Operand, PassesOn, Result
+from parity.random_kernels import generate, module_text
+from tilery.plugin import FLOAT_TILE, Effects, Family, Operand, PassesOn, Result, hookimpl
 from tilery.tools.nan import births
 
 INF, NAN = np.inf, np.nan
@@ -182,6 +184,16 @@ def test_an_atomic_sum_that_overflows():
 
 
 @ct.kernel
+def narrowing(x, out):
+    ct.store(out, (0,), ct.load(x, (0,), (1,)).astype(ct.float16))
+
+
+def test_an_unsigned_operand_is_shown_as_such():
+    [note] = notes_of(narrowing, 1, np.array([2**32 - 2], np.uint32), np.zeros(1, np.float16))
+    assert "in f16, from 4294967294 " in note
+
+
+@ct.kernel
 def unpadded(x, out):
     t = ct.load(x, (0,), (4,))
     ct.store(out, (0,), t / t)
@@ -204,3 +216,22 @@ def test_a_plugin_whose_rule_merges_with_or():
     %t = store_ptr_tko weak %out, %m : tile<ptr<f32>>, tile<f32> -> token"""
     with pytest.raises(tilery.KernelFault, match=r"by `sqrt` in f32, from -4\.0\n"):
         run_text("%x: tile<f32>, %out: tile<ptr<f32>>", body, -4.0, f32(0), plugins=[family])
+
+
+class Taker(list):
+    @hookimpl
+    def tilery_finding(self, finding):
+        self.append(finding)
+        return True
+
+
+@pytest.mark.parametrize("seed", seeds(15))
+def test_a_random_kernel_keeps_its_bits(seed):
+    kernel = generate(seed)
+    module, plain, watched = tilery.load(module_text([kernel])), *(kernel.fresh_arguments() for _ in "ab")
+    tilery.launch(module, kernel.grid, plain, check=False)
+    with tilery.using(taken := Taker()):
+        tilery.launch(module, kernel.grid, watched)
+    assert [each.tobytes() for each in plain] == [each.tobytes() for each in watched]
+    for fault in (fault for fault in taken if fault.kind == "non-finite" and fault.notes):
+        assert "NaN" not in fault.notes[-1][0].partition(" from ")[2]

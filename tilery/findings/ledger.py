@@ -49,7 +49,9 @@ class Ledger(NamedTuple):
         """Take the findings of this process and of those that it starts. The first one makes the file."""
         import tempfile
 
-        path = os.path.join(tempfile.gettempdir(), f"tilery-findings-{os.urandom(16).hex()}")
+        path = ""
+        with suppress(FileNotFoundError):  # with nowhere to write, findings are raised
+            path = os.path.join(tempfile.gettempdir(), f"tilery-findings-{os.urandom(16).hex()}")
         ledger = Ledger(path, real_path(os.curdir), os.getpid(), os.environ.get(_VARIABLE, ""))
         os.environ[_VARIABLE] = json.dumps(ledger)
         return ledger

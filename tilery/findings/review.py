@@ -82,8 +82,8 @@ def conclude_program(ledger: Ledger, has_failed: bool, report: str | None = None
 def at_exit(ledger: Ledger) -> None:
     def conclude() -> None:
         if os.getpid() == ledger.owner:  # a fork inherits the handler
-            has_failed = getattr(sys, "last_value", None) is not None
-            if conclude_program(ledger, has_failed) and not has_failed:
+            error = getattr(sys, "last_value", None)
+            if conclude_program(ledger, error is not None) and not isinstance(error, KeyboardInterrupt):
                 exit_status.fail()
 
     atexit.register(conclude)

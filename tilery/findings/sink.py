@@ -53,19 +53,14 @@ def _site(finding: KernelFault, waiver: Location | None) -> str:
 def _enter(finding: KernelFault, fate: Fate, waiver: Location | None) -> bool:
     """False if nobody would hear of a collected finding, which is then better raised."""
     site = _site(finding, waiver)
+    place = f"{real_path(waiver.file)}:{waiver.line}" if waiver else ""
     test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0]
     with suppress(OSError):
         if fate == "collected":
             review.at_exit_unless_arranged()
         if ledger := Ledger.current():
             example = None if (ledger.path, site) in _described else _example(finding)
-            ledger.add(
-                [
-                    Entry(
-                        site, fate, test, f"{real_path(waiver.file)}:{waiver.line}" if waiver else "", example
-                    )
-                ]
-            )
+            ledger.add([Entry(site, fate, test, place, example)])
             _described.add((ledger.path, site))
             return True
     return fate != "collected"

@@ -159,6 +159,8 @@ class _Step:
         return numbers
 
     def _shown(self, value: Value, tile: Array) -> tuple[Array, ...]:
+        if self._op.attributes.get("signedness") == "unsigned":
+            tile = numerics.interpret(tile, False)
         if self._is_elementwise:
             return (tile,)
         tile, axes = numerics.widen(tile) if is_float(value) else tile, tuple(range(-len(value.shape), 0))

@@ -80,4 +80,5 @@ def _words(loop: Op, request: Repeat) -> str:
     which = f"the loop of line {loop.location.line}" if loop.location else "the loop"
     if request.trips is None:
         return f"{which} is in lap {{}}"
-    return f"{loop.regions[0].arguments[0].name or f'the counter of {which}'} is {{}}"
+    name = loop.regions[0].arguments[0].name or ""
+    return f"{name if name.isidentifier() else f'the counter of {which}'} is {{}}"
