@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
-from functools import lru_cache, reduce
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 from tilery import ir, modes, ops, passes, toolchain
@@ -13,10 +13,12 @@ from tilery.findings import waivers
 from tilery.plugin import Family, Needs
 from tilery.plugin.registry import Registry
 from tilery.plugin.tools import tools_in_use
-from tilery.program import Module, Source, load
+from tilery.program import Module, Origin, Source, load
 from tilery.runtime.execution.guard import Guard
 from tilery.runtime.execution.plan import plan_kernel
 from tilery.runtime.kernel import Kernel
+from tilery.tools import debug
+from tilery.tools.debug.watcher import Watcher
 
 _OWN_OPS = frozenset(spec.name for family in (*ops.FAMILIES, passes.family) for spec in family.tilery_ops())
 _BINDING_HOOKS = ("tilery_execute", "tilery_effects", "tilery_shadows")
@@ -39,14 +41,25 @@ def launch(
     if entry is not None and not isinstance(entry, str):
         raise InvalidLaunch(f"entry must be a name, one of {', '.join(map(repr, module.entries))}")
     mode = modes.current() if check is None else modes.current()._replace(check=bool(check))
-    key = (entry, mode)
+    watchers = _watchers(module.origin, mode) if module.origin else ()
+    key = (entry, mode, watchers)
     in_use = tools_in_use.get()
     kernels = module.kernels if in_use is None else in_use.kernels.setdefault(module, {})
     if key not in kernels:
-        kernels[key] = _prepare(module, *key, in_use.tools if in_use else ())
+        kernels[key] = _prepare(module, entry, mode, (*(in_use.tools if in_use else ()), *watchers))
     if mode.strict:
         toolchain.require(module)
-    kernels[key].launch(grid, args)
+    if not watchers:
+        return kernels[key].launch(grid, args)
+    run: Callable[[], None] = partial(kernels[key].launch, grid, args)
+    for watcher in watchers:
+        run = partial(watcher.run, run)
+    return run()
+
+
+def _watchers(origin: Origin, mode: modes.Mode) -> tuple[Watcher, ...]:
+    watchers = debug.attached(origin.has_breakpoint, mode.post_mortem)
+    return watchers and tuple(each for each in watchers if origin.annotated(Needs.VARIABLES in each.needs))
 
 
 def _prepare(module: Module, name: str | None, mode: modes.Mode, tools: tuple[object, ...]) -> Kernel:
@@ -56,6 +69,10 @@ def _prepare(module: Module, name: str | None, mode: modes.Mode, tools: tuple[ob
         waivers.verify(op.location for op in entry.regions[0].walk())
     registry = own.extended(tools, numbered=True)
     needs, target = _needs(registry), mode.target
+    if module.origin and needs & (Needs.STATEMENTS | Needs.VARIABLES):
+        annotated = module.origin.annotated(Needs.VARIABLES in needs) or module
+        if annotated is not module:
+            return _prepare(annotated, name, mode, tools)
     if len(_binders(registry)) > len(_binders(own)):
         plan = plan_kernel(entry, _guarded.__wrapped__(registry, needs), target, needs)
     else:

@@ -14,13 +14,20 @@ class Mode(NamedTuple):
     strict: bool
     nan: bool
     spool: str = ""
+    traced: tuple[tuple[int, ...], ...] = ()
+    post_mortem: bool = False
 
     def tools(self) -> list[object]:
-        if not self.spool:
-            return self._checkers()
-        from tilery.tools.record.spool import spool_in
+        tools = self._checkers()
+        if self.spool:
+            from tilery.tools.record.spool import spool_in
 
-        return [*self._checkers(), spool_in(self.spool)]
+            tools.append(spool_in(self.spool))
+        if self.traced:
+            from tilery.tools.trace import Tracer
+
+            tools.append(Tracer(self.traced))
+        return tools
 
     def _checkers(self) -> list[object]:
         if not (self.check or self.strict):  # other launches do not pay for the imports
@@ -37,4 +44,5 @@ def current() -> Mode:
     strict = settings.strict()
     settings.keep_going()  # a wrong value is refused now, and not at the first finding
     target = Target(settings.architecture(), settings.seed() if strict else None, settings.card_sums())
-    return Mode(target, settings.check() or settings.nan(), strict, settings.nan(), settings.spool())
+    watching = settings.spool(), settings.traced_blocks(), settings.post_mortem()
+    return Mode(target, settings.check() or settings.nan(), strict, settings.nan(), *watching)

@@ -37,6 +37,9 @@ class Origin(NamedTuple):
     optimization: Callable[[str], int]
     """The level for an architecture."""
     error: Callable[[Refusal], Exception]
+    annotated: Callable[[bool], Module | None] = lambda with_variables: None
+    """The kernel with waypoints, if the front end can write that."""
+    has_breakpoint: bool = False
 
 
 class Module:

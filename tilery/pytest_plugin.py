@@ -26,6 +26,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="collect findings, and fail with a summary at the end",
     )
     group.addoption("--tilery-report", metavar="FILE", help="write the findings to this file as SARIF")
+    group.addoption("--tilery-trace", action="store_true", help="show each line that block 0 runs")
+    group.addoption("--tilery-trace-block", metavar="X[,Y[,Z]]", action="append", help="trace this block")
     group.addoption("--tilery-view", metavar="FILE", help="write what the launches did to this HTML page")
     group.addoption(
         "--tilery-max-elements",
@@ -45,6 +47,10 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     # The hook above is missed when a conftest.py is what loads this plugin.
     _start(config, config.option)
+    if config.option.tilery_trace or config.option.tilery_trace_block:
+        config.option.reportchars = (
+            getattr(config.option, "reportchars", "") + "P"
+        )  # or passing tests hide it
     if config.option.tilery_view is not None and not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Page(config, config.option.tilery_view), "tilery-view")
     if (most := config.option.tilery_max_elements) is not None:
@@ -90,8 +96,13 @@ def _stand_in(config: pytest.Config, options: Any) -> None:
     from tilery import settings, standin
     from tilery.errors import Error
 
+    if options.tilery_trace or options.tilery_trace_block:
+        os.environ["TILERY_TRACE_BLOCKS"] = " ".join(options.tilery_trace_block or ["0"])
+    if getattr(options, "usepdb", False):
+        os.environ["TILERY_POST_MORTEM"] = "1"
     try:
         architecture = settings.architecture()
+        settings.traced_blocks()
         settings.strict()
         settings.tileiras()
     except (Error, ValueError) as error:

@@ -54,6 +54,17 @@ def spool() -> str:
     return os.environ.get(SPOOL_VARIABLE, "")
 
 
+def post_mortem() -> bool:
+    return _switch("TILERY_POST_MORTEM")
+
+
+def traced_blocks() -> tuple[tuple[int, ...], ...]:
+    blocks = _read("TILERY_TRACE_BLOCKS").split()
+    if not all(re.fullmatch(r"[0-9]{1,9}(,[0-9]{1,9}){0,2}", block) for block in blocks):
+        _refuse("TILERY_TRACE_BLOCKS", "blocks such as '0 2,1'")
+    return tuple(tuple(map(int, block.split(","))) for block in blocks)
+
+
 def native() -> str:
     """When whole kernels are compiled: "auto", "always" or "never"."""
     return _choice("TILERY_NATIVE", "auto", "always", "never") or "auto"

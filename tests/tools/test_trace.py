@@ -4,6 +4,7 @@ import pytest
 from support.checking import floats, ints, reported, run_text, zeros
 from support.kernels import ct, line_of, run
 
+import tilery
 from tilery.tools.trace import trace
 
 
@@ -29,7 +30,8 @@ def test_the_callback_gets_each_line_s_tiles_as_arrays(capsys):
     steps = [step for step in steps_of([1]) if "range" not in step.location.source_line()]
     assert [(s.location.function, {k: v.tolist() for k, v in s.tiles.items()}) for s in steps] == [
         ("powers", {"tile": [5, 6, 7, 8]}),
-        ("square", {"muli": [25, 36, 49, 64]}),
+        ("square", {"tile": [5, 6, 7, 8]}),
+        ("square", {"returned": [25, 36, 49, 64]}),
         ("powers", {"tile": [26, 37, 50, 65]}),
         ("powers", {"stored": [26, 63, 113, 178]}),
     ]
@@ -83,7 +85,7 @@ def shown_by(kernel, x):
     return [tiles for tiles in shown if list(tiles) != ["stored"]]
 
 
-def test_nothing_stands_in_for_a_product_that_was_fused():
+def test_a_product_that_was_fused_is_shown():
     @ct.kernel
     def kernel(x, out):
         t = ct.load(x, (0,), (2,))
@@ -93,7 +95,13 @@ def test_nothing_stands_in_for_a_product_that_was_fused():
         by_tile = (t + 1.0) * ct.full((2,), 3.0, ct.float32)
         ct.store(out, (0,), (by_constant + 1.0) / (by_scalar + 1.0) / (by_tile + 1.0))
 
-    assert shown_by(kernel, floats(2)) == [{"t": [1, 2]}, {"s": 2}, {"addf": [2, 3]}]
+    assert shown_by(kernel, floats(2)) == [
+        {"t": [1, 2]},
+        {"s": 2},
+        {"by_constant": [7, 14]},
+        {"by_scalar": [2, 4]},
+        {"by_tile": [6, 9]},
+    ]
 
 
 def test_each_form_of_assignment_names_its_own_value():
@@ -116,7 +124,9 @@ def test_each_form_of_assignment_names_its_own_value():
         {"t": [1, 2]},
         {"t": [2, 3]},
         {"low": [1, 2], "high": [8, 12]},
-        {"addi": [6, 7], "addi_2": [7, 8]},
+        {"alias": [8, 12]},
+        {"pair[0]": [6, 7], "pair[1]": [7, 8]},
+        {"first": [6, 7], "second": [7, 8]},
         {"stored": [8, 12], "old": [1, 2]},
         {"total": [14, 17]},
     ]
@@ -132,7 +142,12 @@ def test_a_helper_has_its_own_names():
         result = twice(ct.load(x, (0,), (2,)) + 1)
         ct.store(out, (0,), result)
 
-    assert shown_by(kernel, ints(2)) == [{"addi": [2, 3]}, {"doubled": [4, 6]}]
+    assert shown_by(kernel, ints(2)) == [
+        {"tile": [2, 3]},
+        {"doubled": [4, 6]},
+        {"returned": [4, 6]},
+        {"result": [4, 6]},
+    ]
 
 
 def test_a_carried_variable_keeps_its_name_in_a_loop_that_is_split():
@@ -149,12 +164,31 @@ def test_a_carried_variable_keeps_its_name_in_a_loop_that_is_split():
     assert totals == [[1, 2], [10, 20], [10, 20], [11, 21], [13, 23]]
 
 
-def test_a_loop_on_one_line_and_a_variable_named_like_an_op():
+def test_counters_conditions_constants_and_unsigned_tiles():
     @ct.kernel
     def kernel(x, out):
-        addi = ct.load(x, (0,), (2,))
-        for _ in range(2): addi += 1  # fmt: skip  # noqa: E701
-        ct.store(out, (0,), square(addi + 1))
+        size = 2
+        t = (ct.load(x, (0,), (size,)) * 100).astype(ct.uint8)
+        for j in range(2): t += 1  # fmt: skip  # noqa: B007, E701
+        if ct.bid(0) > 0:
+            return
+        ct.store(out, (0,), t.astype(ct.int32))
 
-    shown = [tiles for tiles in shown_by(kernel, ints(2)) if "muli" not in tiles]
-    assert shown == [{"addi": [1, 2]}, {"addi": [2, 3]}, {"addi": [3, 4]}, {"addi_2": [4, 5]}]
+    assert shown_by(kernel, ints(2)) == [
+        {"size": 2},
+        {"t": [100, 200]},
+        {"j": 0},
+        {"t": [101, 201]},
+        {"j": 1},
+        {"t": [102, 202]},
+        {"condition": False},
+    ]
+
+
+def test_bytecode_is_traced_by_the_ops_of_each_line():
+    shown_by(powers, ints(4))
+    module = next(iter(powers._on_tilery.modules.values()))
+    x = ints(8)
+    with trace([1], (steps := []).append):
+        tilery.launch(module.origin.bytecode, (2,), [x, 8, 1, x.copy(), 8, 1])
+    assert [step.tiles["muli"].tolist() for step in steps if "muli" in step.tiles] == [[25, 36, 49, 64]]

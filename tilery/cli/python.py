@@ -41,6 +41,9 @@ def run_python(options: Namespace) -> int:
     pass_on(environment)
     if options.check:
         environment["TILERY_CHECK"] = "1"
+    if options.trace or options.trace_block:
+        blocks = [",".join(map(str, block)) for block in options.trace_block]
+        environment["TILERY_TRACE_BLOCKS"] = " ".join(blocks) or "0"
     if options.strict:
         environment["TILERY_STRICT"] = environment[toolchain.SUMMARY_VARIABLE] = "1"
     command = [sys.executable, *options.argv]

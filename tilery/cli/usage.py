@@ -51,8 +51,8 @@ examples:
   tilery python --check -m pytest tests
   tilery python -c "import torch; print(torch.ones(2, device='cuda'))\""""
 
-_PYTHON_FLAGS = ("--check", "--strict", "--nan", "--keep-going", "--help", "-h")
-_PYTHON_FILE_OPTIONS = ("--report", "--view")
+_PYTHON_FLAGS = ("--check", "--strict", "--nan", "--keep-going", "--trace", "--help", "-h")
+_PYTHON_VALUE_OPTIONS = ("--report", "--view", "--trace-block")
 
 _FILE_HELP = "text or bytecode, or - for standard input"
 _STRICT_HELP = "like --check, and refuse whatever else would fail on a GPU or pass there only by luck"
@@ -85,8 +85,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def _parse_python(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
     own = 0
-    while own < len(words) and words[own].partition("=")[0] in (*_PYTHON_FLAGS, *_PYTHON_FILE_OPTIONS):
-        own += 2 if words[own] in _PYTHON_FILE_OPTIONS else 1
+    while own < len(words) and words[own].partition("=")[0] in (*_PYTHON_FLAGS, *_PYTHON_VALUE_OPTIONS):
+        own += 2 if words[own] in _PYTHON_VALUE_OPTIONS else 1
     options = parser.parse_args(words[:own])
     options.argv = words[own:]
     return options
@@ -123,10 +123,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     run.add_argument("--strict", action="store_true", help=_STRICT_HELP)
     _add_findings(run)
     run.add_argument("--view", metavar="FILE", help=_VIEW_HELP)
-    run.add_argument("--trace", action="store_true", help="show each line that block 0 runs, with its tiles")
-    run.add_argument(
-        "--trace-block", type=_xyz, action="append", default=[], metavar="X[,Y[,Z]]", help="trace this block"
-    )
+    _add_trace(run)
     run.add_argument(
         "--print", type=int, action="append", default=[], metavar="N", help="print all of argument N"
     )
@@ -169,6 +166,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     python.usage = "tilery python [OPTION ...] [SCRIPT | -m MODULE | -c CODE] [ARGUMENT ...]"
     python.add_argument("--check", action="store_true", help=_CHECK_HELP)
     python.add_argument("--strict", action="store_true", help=_STRICT_HELP)
+    _add_trace(python)
     _add_findings(python)
     python.add_argument("--view", metavar="FILE", help=_VIEW_HELP)
 
@@ -179,6 +177,15 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 
 def _examples(*lines: str) -> str:
     return "\n  tilery ".join(["examples:", *lines])
+
+
+def _add_trace(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--trace", action="store_true", help="show each line that block 0 runs, with its tiles"
+    )
+    parser.add_argument(
+        "--trace-block", type=_xyz, action="append", default=[], metavar="X[,Y[,Z]]", help="trace this block"
+    )
 
 
 def _add_findings(parser: argparse.ArgumentParser) -> None:

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import tilery
 from tilery import modes, stream_order, toolchain
-from tilery.cutile import arrays, binding, frontend, machine, refusals, release, signature, source
+from tilery.cutile import arrays, binding, frontend, machine, refusals, release, signature
+from tilery.cutile.compilation import compile_kernel
 from tilery.cutile.parameters import Facts, Parameter
 from tilery.cutile.state import backend
 from tilery.errors import KernelFault
 from tilery.limits import MAX_GRID_EXTENT
-from tilery.program import Origin
 from tilery.runtime.arrays import NamedArray
 
 _STREAM_MODULES = ("torch.cuda", "cupy.cuda", "numba.cuda.cudadrv.driver")
@@ -69,8 +68,10 @@ def launch(*call: Any, **options: Any) -> None:
     try:
         prepared.submit(stream)
     except KernelFault as fault:
+        from tilery.tools.debug.skeleton import kernel_frames
+
         # The bug is in the kernel, and the message has the kernel's call stack. Ours would bury it.
-        fault.__traceback__ = None
+        fault.__traceback__ = kernel_frames(fault.__traceback__)
         raise
 
 
@@ -103,7 +104,7 @@ def prepare(stream: object, grid: Any, kernel: Any, values: Any) -> PreparedLaun
         module = host.modules.get(key)
         if module is None:
             with frontend.compiler_lock:
-                module = host.modules[key] = host.modules.get(key) or _compile(kernel, facts)
+                module = host.modules[key] = host.modules.get(key) or compile_kernel(kernel, facts)
     except Exception as error:
         if release.UNTESTED and release.UNTESTED_NOTE not in str(error):
             error.add_note(release.UNTESTED_NOTE)
@@ -121,15 +122,6 @@ def host_kernel(kernel: Any) -> HostKernel:
         pass
     with release.blaming_untested_release():
         return vars(kernel).setdefault("_on_tilery", HostKernel(frontend.parameters(kernel)))
-
-
-def _compile(kernel: Any, facts: tuple[Facts, ...]) -> tilery.Module:
-    with release.blaming_untested_release(sparing=frontend.CompileError):
-        wanted = signature.signature(facts, frontend.kernel_name(kernel))
-        written = cache(lambda: frontend.compile_to_bytecode(kernel, wanted, *machine.target()))
-        module = source.load(kernel, written)
-        module.origin = Origin(written(), frontend.optimization_levels(kernel), frontend.compiler_error)
-        return module
 
 
 def _check_options(options: dict[str, Any]) -> None:

@@ -1,11 +1,11 @@
-"""Every use of a private name of cuda.tile, apart from its IR, which `source` reads."""
+"""Every use of a private name of cuda.tile, apart from its IR, which `source` and `annotation` read."""
 
 from __future__ import annotations
 
 import io
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -13,6 +13,7 @@ from tilery import bytecode, imports
 from tilery.cutile import release
 from tilery.cutile.dynamo import untraced
 from tilery.cutile.parameters import Annotation, ArrayAnnotation, Parameter, TupleAnnotation
+from tilery.cutile.patching import Patches
 from tilery.cutile.state import backend
 from tilery.program import Refusal
 
@@ -69,6 +70,15 @@ def divert_tuner(sample: Callable[..., float], run: Callable[..., Any], wrap: Ca
     if runner := getattr(getattr(tile.tune, "_tune_utils", None), "_TimedBenchmarkRunner", None):
         backend.originals["timed_run"] = runner.run
         backend.patches.set(runner, "run", run)
+
+
+def add_builtin(patches: Patches, function: object, stub: object, translate: Callable[..., Any]) -> None:
+    """Let kernels call `function`, which has the signature of `stub`."""
+    support, implementation = tile._ir.typing_support, partial(translate)
+    vars(implementation)["_is_coroutine"] = False
+    stubs = support.BUILTIN_FUNC_SIGNATURES if release.NUMBER >= (1, 6) else support.BUILTIN_FUNCS
+    patches.set_item(stubs, function, stub)
+    patches.set_item(_compile.tile_impl_registry.op_implementations, function, implementation)
 
 
 def timeout_error(message: str) -> Exception:

@@ -13,12 +13,21 @@ class Patches:
     def __init__(self) -> None:
         self._undo = ExitStack()
 
+    def __enter__(self) -> Patches:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.undo()
+
     def set(self, owner: object, name: str, value: object) -> None:
         self._undo.callback(setattr, owner, name, getattr(owner, name))
         setattr(owner, name, value)
 
     def set_item(self, table: dict[object, object], key: object, value: object) -> None:
-        self._undo.callback(table.__setitem__, key, table[key])
+        if key in table:
+            self._undo.callback(table.__setitem__, key, table[key])
+        else:
+            self._undo.callback(table.pop, key)
         table[key] = value
 
     def replace_everywhere(self, name: str, original: object, replacement: object) -> None:

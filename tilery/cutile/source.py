@@ -1,4 +1,4 @@
-"""What the front end knows and its bytecode leaves out: the names of variables, and indices by axis.
+"""What the front end knows and its bytecode leaves out: the names of loop counters, and indices by axis.
 
 It is only watched, so it compiles as it does for a GPU. A `Var` is a value of its own IR.
 """
@@ -9,29 +9,47 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import reduce, wraps
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import tilery
 from tilery import ir
-from tilery.cutile import release, source_checks
+from tilery.cutile import frontend, release, source_checks
 from tilery.cutile.frontend import tile
 from tilery.cutile.patching import Patches
 from tilery.cutile.source_checks import INDEX, SLICE
+from tilery.errors import Unsupported
+
+if TYPE_CHECKING:
+    from tilery.cutile.annotation import Annotation
 
 Var: TypeAlias = Any
 
 
-def load(kernel: Any, compile_kernel: Callable[[], bytes]) -> tilery.Module:
+class Compiled(NamedTuple):
+    module: tilery.Module
+    bytecode: bytes
+    """What a GPU would get."""
+    has_breakpoint: bool = False
+
+
+def load(kernel: Any, compile_kernel: Callable[[], bytes]) -> Compiled:
     """The module that `compile_kernel` writes, with names and checks. Hold the compiler's lock."""
-    patches = Patches()
     try:
-        return _FrontEndNotes(patches).module(kernel, compile_kernel())
+        with Patches() as patches:
+            return _FrontEndNotes(patches, None).compiled(kernel, compile_kernel())
     except Exception:
         if not release.UNTESTED:
             raise
-    finally:
-        patches.undo()
-    return tilery.load(compile_kernel())
+    bytecode = compile_kernel()
+    return Compiled(tilery.load(bytecode), bytecode)
+
+
+def load_annotated(kernel: Any, compile_kernel: Callable[[], bytes], with_variables: bool) -> Compiled:
+    """The same, with waypoints too."""
+    from tilery.cutile.annotation import Annotation  # few launches need it
+
+    with Patches() as patches:
+        return _FrontEndNotes(patches, Annotation(patches, with_variables)).compiled(kernel, compile_kernel())
 
 
 def _watched(function: Callable[..., Any], note: Callable[..., None]) -> Callable[..., Any]:
@@ -49,9 +67,11 @@ def _watched(function: Callable[..., Any], note: Callable[..., None]) -> Callabl
 
 
 class _FrontEndNotes:
-    def __init__(self, patches: Patches) -> None:
+    def __init__(self, patches: Patches, annotation: Annotation | None) -> None:
+        self._annotation, self._has_breakpoint = annotation, False
         self._keeper: Any = None
-        self._bindings: dict[Var, tuple[str, Any]] = {}  # the first name that each got, and where
+        self._safe_pointers: set[Var] = set()  # of accesses that check their bounds
+        self._names: dict[Var, str] = {}  # the first that each got
         self._makers: dict[Var, tuple[Any, int]] = {}  # before any pass: its op, and the loops around it
         self._copies: dict[Var, tuple[Any, ...]] = {}  # in a split loop: its original, then the mappers
         self._accesses: dict[Var, ir.Op] = {}  # checks, with Vars for operands, by the pointers accessed
@@ -62,9 +82,13 @@ class _FrontEndNotes:
             patches.set(owner, name, _watched(getattr(owner, name), note))
 
         def transform(body: Any, *args: Any) -> Any:
+            self._run_passes: Callable[[Any], Any] = lambda block: run_passes(block, *args)
+            if annotation:
+                return annotation.transform_unmarked(body, self._run_passes)
             self._note_ops(body, 0)
-            return run_passes(body, *args)
+            return self._run_passes(body)
 
+        frontend.add_builtin(patches, breakpoint, lambda: None, self._note_breakpoint)
         run_passes = tile._compile._transform_ir
         patches.set(tile._compile, "_transform_ir", transform)
         watch(tile._compile._IrKeeper, "__init__", self._note_keeper)
@@ -78,6 +102,11 @@ class _FrontEndNotes:
         functions = tile._compile.tile_impl_registry.op_implementations
         patches.set_item(functions, tile.Array.slice, _watched(functions[tile.Array.slice], self._note_slice))
 
+    def _note_breakpoint(self) -> None:
+        self._has_breakpoint = True
+        if self._annotation:
+            self._annotation.add_breakpoint()
+
     def _note_keeper(self, _: None, keeper: Any) -> None:
         if self._keeper is None:  # `static_eval` may compile other kernels meanwhile
             self._keeper, keeper.final_ir = keeper, [None]
@@ -86,11 +115,7 @@ class _FrontEndNotes:
         self._writer = writer
 
     def _note_store(self, _: None, scope: Any, index: int, var: Var, place: Any) -> None:
-        self._bind(var, scope.local_variable_name(index), place)
-
-    def _bind(self, var: Var, name: str, place: Any) -> None:
-        for part in var.flatten_aggregate():
-            self._bindings.setdefault(part, (name if part is var else "", place))
+        self._names.setdefault(var, scope.local_variable_name(index))
 
     def _note_copy(self, copy: Var, mapper: Any, var: Var) -> None:
         if copy is not var:
@@ -98,7 +123,9 @@ class _FrontEndNotes:
 
     def _note_access(self, made: tuple[Var, Var], array: Var, index: Var, check_bounds: Var, *_: Var) -> None:
         (pointer, mask), indices = made, tuple(index.flatten_aggregate())
-        if indices and not check_bounds.get_constant():
+        if check_bounds.get_constant():
+            self._safe_pointers.add(pointer)
+        elif indices:
             signed = tuple(tile._datatype.is_signed(each.get_type().dtype) for each in indices)
             operands = _operands(array, indices=indices, masks=(mask,) if mask else ())
             self._accesses[pointer] = ir.Op(INDEX, operands, {"signed": signed})
@@ -113,44 +140,48 @@ class _FrontEndNotes:
         for op in block:
             self._makers.update(dict.fromkeys(op.result_vars, (op, loops)))
             if op.op == "assign" and release.ASSIGNS_BY_OP:
-                self._bind(op.value, op.result_var.name.partition(".")[0], op.result_var.loc)
+                self._names.setdefault(op.value, op.result_var.name.partition(".")[0])
             elif check := self._accesses.get(getattr(op, "pointer", None)):
                 self._checks[op.result_vars[-1]] = check
             for inner in op.nested_blocks:
                 self._note_ops(inner, loops + (op.op == "loop"))
 
-    def module(self, kernel: Any, bytecode: bytes) -> tilery.Module:
+    def compiled(self, kernel: Any, bytecode: bytes) -> Compiled:
+        if self._annotation:
+            self._note_ops(self._annotation.body, 0)
+            facts = self._annotation.transform_marked(self._run_passes, self._safe_pointers)
+            self._keeper.final_ir, self._keeper._dataflow_results = [self._annotation.body], [facts]
+        return Compiled(self._module(kernel, bytecode), bytecode, self._has_breakpoint)
+
+    def _module(self, kernel: Any, bytecode: bytes) -> tilery.Module:
         if self._keeper is None:
             return tilery.load(bytecode)
         [body] = self._keeper.final_ir
         placed = dict(self._place_checks(body, {}, 0)) if self._checks else {}
-        if placed:  # written again for us alone, with the operands of the checks
+        if placed or self._annotation:  # written again for us alone
             written = tile._compile._get_bytecode(self._keeper, kernel._compiler_options, False)
             bytecode = getattr(written, "bytecode", written)
         module = tilery.load(bytecode)
         [entry] = module.body.symbols(ir.ENTRY).values()
         read = list(_definitions(entry))
         if len(read) != len(self._written):  # the reader adds results that old bytecode lacks
+            if self._annotation:
+                raise Unsupported("its bytecode is too old")
             return module
         same = dict(zip(map(id, self._written), read))
 
         def find(var: Var) -> tuple[ir.Value, ir.Op]:
             return same[id(self._writer.get_value(var))]
 
-        for var in (var for op in body.traverse() for var in op.result_vars):
-            self._name(self._copies.get(var, (var,))[0], *find(var))
+        for loop in (op for op in body.traverse() if op.op == "loop" and op.is_for_loop):
+            counter = self._copies.get(loop.induction_var, (loop.induction_var,))[0]
+            find(loop.induction_var)[0].name = self._names.get(counter)
         for check in placed.values():
             check.operands = {name: tuple(find(v)[0] for v in check.values(name)) for name in check.operands}
         source_checks.insert(module, {find(var)[1]: check for var, check in placed.items()})
+        if self._annotation:
+            self._annotation.finish(module, lambda value: same[id(value)][1], lambda var: find(var)[0])
         return module
-
-    def _name(self, var: Var, value: ir.Value, op: ir.Op) -> None:
-        """A target stands before its expression, so a value from an earlier line is only being aliased."""
-        name, place = self._bindings.get(var, ("", None))
-        if name.isidentifier() and var in self._makers and op.location:
-            made = self._makers[var][0].loc
-            if made.function == place.function and place.line <= made.line == op.location.line:
-                value.name = value.name or name
 
     def _place_checks(self, block: Any, outer: dict[Any, Any], loops: int) -> Iterator[tuple[Var, ir.Op]]:
         """Each check with the result of the op that it precedes. The block gains what they need."""

@@ -44,16 +44,33 @@ from tilery.plugin.spec import Effects, Exit, OpSpec, Rule, Run, Target
 from tilery.plugin.syntax import Parser, Printer, Statement, Syntax
 from tilery.plugin.tools import Needs, using
 from tilery.plugin.values import Compound, forward, forwarding
+from tilery.plugin.waypoints import (
+    Assembled,
+    BlockValues,
+    Computed,
+    Event,
+    Follower,
+    Known,
+    SourceFrame,
+    SourceFunction,
+    Unavailable,
+    Variable,
+    Waypoint,
+    follow,
+    has_waypoints,
+)
 
 __all__ = [
     "ANY", "ANY_FLOAT_TILE", "BOOL_TILE", "FLOAT_TILE", "INT_SCALAR", "INT_TILE", "MARKS", "NUMBER_TILE",
     "POINTER_SCALAR", "POINTER_TILE", "TENSOR_VIEW", "TILE", "TILE_VIEW", "TOKEN", "Access", "Allocation",
-    "Apply", "Array", "Attribute", "Box", "Branch", "Change", "Compound", "Constraint", "Context", "Effects",
-    "Element", "Enum", "Exit", "Family", "Field", "Footprint", "Hazard", "KernelFault", "Kind", "Lanes",
-    "Launch", "Mirror", "Needs", "Observer", "Op", "OpSpec", "Operand", "Parser", "PassesOn", "Piece",
-    "Place", "Printer", "Repeat", "Requests", "Result", "Role", "Rule", "Run", "ShadowMemory", "Statement",
-    "Syntax", "Target", "Value", "along", "any_of", "axis_range", "first_lane", "flag", "forward",
-    "forwarding", "hookimpl", "in_tile", "indexed_lanes", "ir", "merging", "moved_by", "numerics",
-    "overlapping", "per_block", "piece_of", "report", "same_element", "same_rank", "same_shape", "same_type",
-    "tile_of", "type_list", "using", "where_defined", "whole_of",
+    "Apply", "Array", "Assembled", "Attribute", "BlockValues", "Box", "Branch", "Change", "Compound",
+    "Computed", "Constraint", "Context", "Effects", "Element", "Enum", "Event", "Exit", "Family", "Field",
+    "Follower", "Footprint", "Hazard", "KernelFault", "Kind", "Known", "Lanes", "Launch", "Mirror", "Needs",
+    "Observer", "Op", "OpSpec", "Operand", "Parser", "PassesOn", "Piece", "Place", "Printer", "Repeat",
+    "Requests", "Result", "Role", "Rule", "Run", "ShadowMemory", "SourceFrame", "SourceFunction", "Statement",
+    "Syntax", "Target", "Unavailable", "Value", "Variable", "Waypoint", "along", "any_of", "axis_range",
+    "first_lane", "flag", "follow", "forward", "forwarding", "has_waypoints", "hookimpl", "in_tile",
+    "indexed_lanes", "ir", "merging", "moved_by", "numerics", "overlapping", "per_block", "piece_of",
+    "report", "same_element", "same_rank", "same_shape", "same_type", "tile_of", "type_list", "using",
+    "where_defined", "whole_of",
 ]  # fmt: skip

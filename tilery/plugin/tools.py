@@ -26,6 +26,12 @@ class Needs(enum.Flag):
     WHOLE_OPS = enum.auto()
     """That blocks which begin a branch or a loop together end it together, even if some wait inside.
     So has a wrapper that declares no needs. Blocks that wait then run one at a time."""
+    STATEMENTS = enum.auto()
+    """To `follow` a cuTile kernel from one statement of its Python source to the next."""
+    VARIABLES = enum.auto()
+    """The same, with the values of its variables."""
+    ONE_BLOCK = enum.auto()
+    """That each block ends before the next starts, unless that would change the order of atomics."""
 
 
 @dataclass(eq=False, slots=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from tilery import card
+from tilery.plugin import Effects, Needs
 from tilery.runtime.execution.blocks import Blocks, Grid
 from tilery.runtime.execution.plan import Plan
 from tilery.runtime.scheduling.lottery import Lottery
@@ -22,6 +23,8 @@ class Chunks:
         most = max(min(CHUNK_ELEMENTS // plan.largest_tile, CHUNK_BYTES // (plan.block_bytes + 1)), 1)
         if plan.polls:
             most = 1 if plan.whole_ops else min(most, _MOST_WAITING)
+        elif Needs.ONE_BLOCK in plan.needs and Effects.ATOMIC not in plan.effects:
+            most = 1
         width, height, depth = grid
         x = min(width, most)
         if not (plan.in_order or plan.polls):

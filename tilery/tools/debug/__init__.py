@@ -1,0 +1,38 @@
+"""Real Python frames for kernels, so that debuggers and coverage.py need to know nothing of tilery."""
+
+from __future__ import annotations
+
+import sys
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tilery.tools.debug.watcher import Watcher
+
+_monitoring = getattr(sys, "monitoring", None)  # since Python 3.12
+_STARTED_FOR_POST_MORTEM = "--pdb" in sys.orig_argv or ("-m", "pdb") in pairwise(sys.orig_argv)
+
+
+def attached(has_breakpoint: bool = False, post_mortem: bool = False) -> tuple[Watcher, ...]:
+    """The tools for whatever follows this thread's Python code. Each launch asks, and mostly gets none."""
+    covering, debugging = False, has_breakpoint
+    if tracer := sys.gettrace():
+        covering = type(getattr(tracer, "__self__", tracer)).__module__.partition(".")[0] == "coverage"
+        debugging |= not covering
+    if _monitoring:
+        covering |= bool(_monitoring.get_tool(_monitoring.COVERAGE_ID))
+        debugging |= bool(_monitoring.get_tool(_monitoring.DEBUGGER_ID))
+    post_mortem |= _STARTED_FOR_POST_MORTEM
+    return _watchers(covering, debugging, post_mortem) if covering or debugging or post_mortem else ()
+
+
+@cache
+def _watchers(covering: bool, debugging: bool, post_mortem: bool) -> tuple[Watcher, ...]:
+    from tilery.tools.debug.coverage import Coverage
+    from tilery.tools.debug.debugger import Debugger
+    from tilery.tools.debug.post_mortem import PostMortem
+
+    if debugging:  # its frames serve the other two as well
+        return (Debugger(),)
+    return (*[Coverage()] * covering, *[PostMortem()] * post_mortem)
