@@ -3,6 +3,7 @@ import os
 import ml_dtypes
 import numpy as np
 import pytest
+from support.pages import launches_in
 
 
 def copier(folder, element):
@@ -192,3 +193,14 @@ def test_a_failed_write_leaves_every_target_as_it_was(tilery, folder, monkeypatc
     assert "cannot write b.npy: No space left" in error
     assert sorted(os.listdir(folder)) == ["a.npy", "add.mlir"]
     assert (folder / "a.npy").read_text() == "old"
+
+
+def test_the_view_has_the_launch_even_after_a_fault(tilery, folder):
+    tilery("run add.mlir --grid 2 8xf32 12xf32 1 --view run.html").text()
+    [launch] = launches_in(folder / "run.html")[1]
+    assert launch["arrays"][1]["elements"]["unwritten"] == 4
+    assert launch["traffic"][0] == ["add.mlir", 8, 32, 0, 0]
+    assert "load_view_tko" in launch["source"][0]["lines"][7]
+    tilery("run add.mlir --grid 3 --check 8xf32 8xf32 1 --view run.html").error()
+    assert launches_in(folder / "run.html")[1][0]["findings"][0]["kind"] == "out-of-bounds"
+    assert "is an input" in tilery("run add.mlir 8xf32 8xf32 1 --view add.mlir").error()

@@ -35,8 +35,10 @@ def _section(frames: dict[int, Location]) -> dict[str, Any]:
     start = first.line
     if first.function:
         definition = re.compile(rf"\s*def {re.escape(first.function)}\b")
-        start = next((line for line in range(start, 0, -1) if definition.match(text(line))), start)
-        last = max(last, start + _block_length(map(text, range(start, start + _MOST_LINES))) - 1)
+        above = range(start, max(start - _MOST_LINES, 0), -1)
+        if found := next((line for line in above if definition.match(text(line))), None):
+            start = found
+            last = max(last, start + _block_length(map(text, range(start, start + _MOST_LINES))) - 1)
     shown = range(start, min(last + 1, start + _MOST_LINES))
     return {
         "file": first.file,

@@ -1,7 +1,7 @@
 // One launch: its maps, and what is chosen on them.
 
 const HINT = "Choose an element to see who wrote it, a block to see what it read and wrote, or a line.";
-const MOST_NAMED = 3;
+const MOST_NAMED = 2;
 const ACCESSES = [["reads", "read"], ["writes", "written"]];
 
 class LaunchView {
@@ -10,7 +10,7 @@ class LaunchView {
     this.source = new SourceView(content, (line) => this.chooseLine(line));
     this.gridMap = this.makeGridMap();
     this.maps = new Map(content.arrays.map((array) => [array, this.makeMap(array)]));
-    byId("source").replaceChildren(...this.source.elements);
+    byId("source").replaceChildren(this.source.element);
     byId("arrays").replaceChildren(this.gridMap.element, ...[...this.maps.values()].map((map) => map.element));
     this.clear();
   }
@@ -33,12 +33,12 @@ class LaunchView {
       name: "blocks", detail: shape.join(" × "), facts: [], shape, side: 190,
       axes: longestAxes(shape, [3, 2, 1]), axisNames: ["x", "y", "z"],
       choose: ([x, y = 0, z = 0]) => this.chooseBlock(x + this.grid[0] * (y + this.grid[1] * z)),
+      paintGround: (map) => map.fill([[shape.map(() => 0), shape]], "rule"),
       paint: (map) => {
-        map.fill([[shape.map(() => 0), shape]], "rule");
         map.fill(cells(this.readers), "read-chosen", 2);
         map.fill(cells(this.writers), "written-chosen", 2);
         map.dash(cells(overhanging), "overhang");
-        map.hatch(this.content.findings.map((finding) => cell(finding.block)), "unwritten", -1);
+        for (const finding of this.content.findings) map.ring(finding.block, "unwritten");
       },
     });
   }
@@ -55,6 +55,7 @@ class LaunchView {
       shape, reach: reachOf(array), side: (240 * longest) / Math.max(...peers, longest),
       axes: longestAxes(shape, tile), axisNames: shape.map((_, axis) => `axis ${axis}`),
       choose: (index) => this.chooseElement(array, index),
+      paintGround: (map) => ACCESSES.forEach(([layer, name]) => map.tile(listed(layers[layer]), name)),
       paint: (map) => this.paint(array, map),
     });
   }
@@ -78,9 +79,7 @@ class LaunchView {
 
   paint(array, map) {
     const { layers } = array;
-    const listed = (boxes, test = () => true) => boxes?.where(test).map((n) => [boxes.start(n), boxes.end(n)]) ?? [];
     const isChosen = this.block !== null || this.line !== null;
-    for (const [layer, name] of ACCESSES) map.tile((array[layer] ??= listed(layers[layer])), name);
     for (const [layer, name] of isChosen ? ACCESSES : []) {
       map.fill(listed(layers[layer], (n) => this.isChosen(layers[layer], n)), `${name}-chosen`, 3);
     }
@@ -146,7 +145,7 @@ class LaunchView {
     const readers = new Set(read.map((n) => reads.block[n]));
     const times = written.reduce((sum, n) => sum + writes.times[n], 0);
     let words = `${name} was not written in this launch.`;
-    if (times) words = `${name} was written ${times > 1 ? `${counted(times, "time")}: ` : ""}${this.byWords(writes, written)}.`;
+    if (times) words = `${name} was written ${times > 1 ? `${counted(times, "time")}, ` : ""}${this.byWords(writes, written)}.`;
     else if (array.leftOut.includes("writes")) words = `${name} has no writer among those that are shown.`;
     if (readers.size === 1) words += ` It was read ${this.byWords(reads, read)}.`;
     if (readers.size > 1) words += ` It was read by ${counted(readers.size, "block")}.`;
@@ -163,7 +162,7 @@ class LaunchView {
       const [line] = this.sites[boxes.site[n]].lines;
       return `by ${this.blockWords(boxes.block[n])}${line ? ` at ${lineWords(line)}` : ""}`;
     });
-    return (found.length > MOST_NAMED ? "…, " : "") + [...new Set(named)].join(", ");
+    return (found.length > MOST_NAMED ? "among others " : "") + [...new Set(named)].join(" and ");
   }
 
   chooseFinding(finding) {
@@ -196,6 +195,7 @@ class LaunchView {
   }
 }
 
+const listed = (boxes, test = () => true) => boxes?.where(test).map((n) => [boxes.start(n), boxes.end(n)]) ?? [];
 const lineWords = ([file, line]) => `${fileName(file)}:${line}`;
 
 function reachOf({ shape, layers }) {

@@ -1,7 +1,6 @@
 // A map of one or two axes of an array or of the grid, with a cursor, a zoom and a choice of slice.
 
 const MARGIN = 4;
-const LABEL_HEIGHT = 14;
 const SMALLEST_MARK = 5;
 const FEWEST_SHOWN = 16;
 const rootStyle = getComputedStyle(document.documentElement);
@@ -9,8 +8,8 @@ const color = (name) => rootStyle.getPropertyValue(`--${name}`);
 
 class MapView {
   // `axes` are those of the rows and the columns. `reach` is the shape with room for what overhangs it.
-  constructor({ name, detail, facts, shape, reach = shape, axes, axisNames, side, paint, choose }) {
-    Object.assign(this, { shape, reach, axes, side, paint, choose });
+  constructor({ name, detail, facts, shape, reach = shape, axes, axisNames, side, paintGround, paint, choose }) {
+    Object.assign(this, { shape, reach, axes, side, paintGround, paint, choose });
     this.cursor = shape.map(() => 0);
     this.origin = shape.map(() => 0);
     this.zoom = 1;
@@ -18,7 +17,7 @@ class MapView {
     this.canvas = make("canvas", {
       tabIndex: 0,
       role: "application",
-      ariaLabel: `Map of ${name}. The arrow keys choose.`,
+      ariaLabel: `Map of ${name}. The arrow keys choose, faster with Shift, and plus and minus zoom.`,
       onclick: (event) => this.click(event),
       onkeydown: (event) => this.press(event),
     });
@@ -34,15 +33,12 @@ class MapView {
       make("button", { ariaLabel: `Zoom ${word} on ${name}`, onclick: () => this.zoomBy(factor) }, sign));
     this.axisNames = axisNames;
     this.slicer = make("div");
+    this.part = make("div", { className: "facts" });
     this.element = make("figure", {},
-      make("h2", {}, name, make("small", {}, detail)), this.canvas,
+      make("h2", {}, name, make("small", {}, detail)), this.canvas, this.part,
       make("div", { className: "controls" }, ...this.inputs, ...this.zoomers), this.slicer,
       make("div", { className: "facts" }, ...facts));
     this.offerSlices(name);
-  }
-
-  get hiddenAxes() {
-    return range(this.shape.length).filter((axis) => !this.axes.includes(axis));
   }
 
   offerSlices(name) {
@@ -61,9 +57,9 @@ class MapView {
     const arrange = () => {
       choosers.forEach((chooser, place) => (chooser.value = this.axes[place]));
       sliders.replaceChildren(...long.filter((axis) => !this.axes.includes(axis)).map((axis) =>
-        make("label", { className: "controls" }, `slice of ${this.axisNames[axis]}`, this.sliders[axis])));
+        make("label", { className: "controls" }, this.axisNames[axis], this.sliders[axis])));
     };
-    this.slicer.append(sliders, make("div", { className: "controls" }, "↓", choosers[0], "→", choosers[1]));
+    this.slicer.append(sliders, make("div", { className: "controls" }, "rows", choosers[0], "cols", choosers[1]));
     arrange();
   }
 
@@ -125,22 +121,33 @@ class MapView {
   draw() {
     this.layOut();
     const [height, width] = this.spans.map(({ pixels }) => pixels + 2 * MARGIN);
-    const label = this.zoom > 1 ? this.spans.filter(({ axis }) => axis !== null)
-      .map(({ axis, first, count }) => `${first}:${Math.min(first + count, this.shape[axis])}`).join(", ") : "";
-    const size = [width, height + (label ? LABEL_HEIGHT : 0)];
-    [this.canvas.width, this.canvas.height] = size.map((pixels) => pixels * devicePixelRatio);
-    [this.canvas.style.width, this.canvas.style.height] = size.map((pixels) => `${pixels}px`);
-    const pen = (this.pen = this.canvas.getContext("2d"));
+    [this.canvas.width, this.canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+    [this.canvas.style.width, this.canvas.style.height] = [`${width}px`, `${height}px`];
+    const pen = (this.pen = this.canvas.getContext("2d", { willReadFrequently: true }));
     pen.scale(devicePixelRatio, devicePixelRatio);
-    [pen.font, pen.fillStyle] = ["11px system-ui, sans-serif", color("faint")];
-    if (label) pen.fillText(`showing [${label}]`, MARGIN, height + 9);
-    this.hidden = this.hiddenAxes;
-    this.fill([[this.shape.map(() => 0), this.shape]], "untouched");
+    this.part.textContent = this.zoom > 1 || this.slicer.firstChild ? `showing [${this.partWords()}]` : "";
+    this.hidden = range(this.shape.length).filter((axis) => !this.axes.includes(axis));
+    // What does not depend on the choice is painted once for each part that is shown.
+    const part = `${this.axes} ${this.partWords()} ${devicePixelRatio}`;
+    if (this.ground?.part === part) pen.putImageData(this.ground.image, 0, 0);
+    else {
+      this.fill([[this.shape.map(() => 0), this.shape]], "untouched");
+      this.paintGround(this);
+      this.ground = { part, image: pen.getImageData(0, 0, this.canvas.width, this.canvas.height) };
+    }
     this.paint(this);
     this.ruleElements();
     if (this.showsCursor) this.ring(this.cursor, "ink");
     for (const [axis, at] of this.cursor.entries()) this.inputs[axis].value = this.sliders[axis].value = at;
     for (const zoomer of this.zoomers) zoomer.hidden = !this.canZoomIn && this.zoom === 1;
+  }
+
+  partWords() {
+    return this.cursor.map((at, axis) => {
+      const span = this.spans.find((each) => each.axis === axis);
+      if (!span) return at;
+      return span.count >= this.reach[axis] ? ":" : `${span.first}:${Math.min(span.first + span.count, this.shape[axis])}`;
+    }).join(", ");
   }
 
   // Calls `draw(x, y, width, height)` for what shows of each box, at least `least` pixels on a side.

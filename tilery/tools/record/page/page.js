@@ -32,6 +32,9 @@ function* whatIsLeftOut(launch, content) {
         (layer === "writes" ? "Elements never written or written twice are not marked." : "The counts of bytes are whole.");
     }
   }
+  for (const file of new Set(content.source.filter(({ lines }) => !lines.join("")).map((section) => section.file))) {
+    yield `The source in ${file} could not be read.`;
+  }
   for (const { file, leftOut } of content.source) {
     if (leftOut) yield `${counted(leftOut, "more line")} of ${fileName(file)} are left out.`;
   }
@@ -62,6 +65,6 @@ async function showLaunch() {
 launchList.append(...record.launches.map((launch) => make("option", {}, launchWords(launch))));
 launchList.selectedIndex = Math.max(record.launches.findIndex((launch) => launch.findings), 0);
 launchList.onchange = showLaunch;
-document.onkeydown = ({ key }) => key === "Escape" && view?.clear();
+document.addEventListener("keydown", ({ key }) => key === "Escape" && view?.clear());
 if (record.launches.length) showLaunch();
 else byId("answer").textContent = "No kernel was launched.";

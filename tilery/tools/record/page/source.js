@@ -25,14 +25,15 @@ class SourceView {
       this.rows.push({ line, element });
       return element;
     };
-    this.elements = content.source.map((section) => {
+    const sections = content.source.map((section) => {
       const indent = Math.min(...section.lines.filter((text) => text.trim()).map((text) => text.search(/\S/)));
       const title = make("h2", {}, section.function, make("small", { title: section.file }, fileName(section.file)));
-      return make("table", {},
+      return make("tbody", {},
         make("tr", {}, make("td", { colSpan: 2, className: "code" }, title),
           ...columns.map((column) => make("th", {}, column.title))),
         ...section.lines.map((text, n) => row([section.file, section.start + n], text.slice(indent))));
     });
+    this.element = make("table", {}, ...sections);
   }
 
   mark(className, lines) {
