@@ -41,6 +41,10 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("-k", metavar="EXPRESSION", help="run only the tests that match, as in pytest")
     parser.add_argument("--check", action="store_true", help="run in checked mode")
     parser.add_argument("--strict", action="store_true", help="run in strict mode")
+    parser.add_argument("--nan", action="store_true", help="run in checked mode, and trace NaNs")
+    parser.add_argument(
+        "--findings", type=Path, metavar="FILE", help="keep going, sum up, and write this file as SARIF"
+    )
     parser.add_argument("--results", type=Path, help="keep the results in this file, one JSON line a test")
     parser.add_argument("--jobs", type=int, default=1, help="processes to run tests in (default: 1)")
     parser.add_argument(
@@ -64,7 +68,7 @@ def run(suite: Suite, options: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory() as scratch:
         results = (options.results or Path(scratch, "results.jsonl")).resolve()
         header = {"format": FORMAT, "suite": suite.name, "check": options.check}
-        header |= {"strict": True} if options.strict else {}
+        header |= {name: True for name in ("strict", "nan", "findings") if getattr(options, name)}
         if not (continuing and results.exists()):
             results.parent.mkdir(parents=True, exist_ok=True)
             results.write_text(json.dumps(header) + "\n")
@@ -90,16 +94,24 @@ def _run_pytest(suite: Suite, options: argparse.Namespace, results: Path, plan: 
     redo = ("failed", "pending") if options.failed else ("pending",)
     done = [test for test, record in read(results).items() if record["outcome"] not in redo]
     plan.write_text(json.dumps({"results": str(results), "done": done, "exclusions": dict(suite.exclusions)}))
-    mode = "--tilery-strict" if options.strict else "--tilery-check" if options.check else "--tilery"
+    modes = [f"--tilery-{mode}" for mode in ("check", "strict", "nan") if getattr(options, mode)]
+    if options.findings:
+        summary = [
+            "--tilery-keep-going",
+            f"--tilery-report={options.findings.resolve()}",
+            "--disable-warnings",
+        ]
+    else:
+        summary = ["--no-summary"]
     command = [
-        *(sys.executable, "-m", "pytest", mode),
+        *(sys.executable, "-m", "pytest", "--tilery", *modes, *summary),
         *("-pno:cacheprovider", "-pparity.suites.recorder"),
         f"--suite-plan={plan}",
         # Even one job is an xdist worker, so that a test which takes its process down fails alone.
         *(f"--numprocesses={options.jobs}", f"--max-worker-restart={sys.maxsize}"),
         # This method ends the process. A signal would wait for C code, and leave a launch's threads running.
         *(f"--timeout={options.timeout}", "--timeout-method=thread"),
-        *("--continue-on-collection-errors", "--tb=short", "--rootdir=.", "--quiet", "--no-summary"),
+        *("--continue-on-collection-errors", "--tb=short", "--rootdir=.", "--quiet"),
         *suite.pytest_args,
         *(("-k", options.k) if options.k else ()),
         *(options.targets or suite.targets),
@@ -115,7 +127,14 @@ def _run_pytest(suite: Suite, options: argparse.Namespace, results: Path, plan: 
 
 def default_environment(checkout: Path, python_path: Sequence[str] = ()) -> dict[str, str]:
     """Ours, less the settings that change what a kernel computes."""
-    changing = ("TILERY_ARCH", "TILERY_CHECK", "TILERY_STRICT", "TILERY_UNDEFINED", "PYTEST_ADDOPTS")
+    changing = (
+        "TILERY_ARCH",
+        "TILERY_CHECK",
+        "TILERY_NAN",
+        "TILERY_STRICT",
+        "TILERY_UNDEFINED",
+        "PYTEST_ADDOPTS",
+    )
     environment = {name: value for name, value in os.environ.items() if name not in changing}
     paths = [*(str((checkout / path).resolve()) for path in python_path), os.environ.get("PYTHONPATH")]
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
