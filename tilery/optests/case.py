@@ -22,6 +22,7 @@ _DIRECTIVE = re.compile(r"(?P<keyword>[a-z-]+)(?: %(?P<name>[^\s:]+))?(?: within
 _LISTS = ("given", "want")
 _SETTINGS = (
     "format", "gpu", "reference", "no-gpu", "grid", "launches", "constants", "prints", "faults", "checked",
+    "sums",
 )  # fmt: skip
 
 
@@ -87,6 +88,15 @@ class Case:
     @property
     def keeps_constants(self) -> bool:
         return self.setting("constants", "literal") is not None
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The variables that the case must run with."""
+        if (directive := self.settings.get("sums")) is None:
+            return {}
+        if not re.fullmatch(r"sm_\d{2,3}", directive.text):
+            raise InvalidProgram("'sums' takes an architecture, such as sm_90", directive.place)
+        return {"TILERY_MMA": "card", "TILERY_ARCH": directive.text}
 
     @property
     def printed(self) -> str:

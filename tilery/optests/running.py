@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import io
+import os
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unittest import mock
 
 from tilery import ir
 from tilery.bytecode.format import spell as spell_version
@@ -54,7 +56,8 @@ def omissions(case: Case) -> Iterator[str]:
 
 def run(harness: Harness, module: Module, checked: bool = False) -> Observed:
     args, fault = [argument.fresh() for argument in harness.arguments], None
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
+    environment = mock.patch.dict(os.environ, harness.case.environment)
+    with environment, contextlib.redirect_stdout(io.StringIO()) as printed:
         try:
             for _ in range(harness.case.launches):
                 launch(module, harness.case.grid, args, check=checked)
