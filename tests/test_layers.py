@@ -21,7 +21,7 @@ LAYERS = [
     "card plugin",
     "bytecode ops passes storage tools verifier",
     "modes runtime text view",
-    "program",
+    "native program",
     "toolchain",
     "launching",
     "__init__",

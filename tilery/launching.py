@@ -10,6 +10,7 @@ from typing import Any
 from tilery import ir, modes, ops, passes, toolchain
 from tilery.errors import InvalidLaunch
 from tilery.findings import waivers
+from tilery.native import TieredKernel
 from tilery.plugin import Family, Needs
 from tilery.plugin.registry import Registry
 from tilery.plugin.tools import tools_in_use
@@ -80,7 +81,9 @@ def _prepare(module: Module, name: str | None, mode: modes.Mode, tools: tuple[ob
         plan = module.plans[key] = module.plans.get(key) or plan_kernel(
             entry, _guarded(own, needs), target, needs
         )
-    return Kernel(plan, registry, module.globals)
+    if needs or mode.native == "never":
+        return Kernel(plan, registry, module.globals)
+    return TieredKernel(plan, registry, module.globals, entry, at_once=mode.native == "always")
 
 
 @lru_cache(maxsize=16)

@@ -14,6 +14,7 @@ class Mode(NamedTuple):
     strict: bool
     nan: bool
     spool: str = ""
+    native: str = "never"
     traced: tuple[tuple[int, ...], ...] = ()
     post_mortem: bool = False
 
@@ -44,5 +45,6 @@ def current() -> Mode:
     strict = settings.strict()
     settings.keep_going()  # a wrong value is refused now, and not at the first finding
     target = Target(settings.architecture(), settings.seed() if strict else None, settings.card_sums())
-    watching = settings.spool(), settings.traced_blocks(), settings.post_mortem()
-    return Mode(target, settings.check() or settings.nan(), strict, settings.nan(), *watching)
+    native = "never" if settings.poison() else settings.native()
+    others = settings.spool(), native, settings.traced_blocks(), settings.post_mortem()
+    return Mode(target, settings.check() or settings.nan(), strict, settings.nan(), *others)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
-from tilery.llvm.registers import Number, Register, literal, type_text
+from tilery.llvm.registers import BITS, Number, Register, literal, type_text
 
 _ATTRIBUTES = 'nounwind "probe-stack"="inline-asm"'
 
@@ -72,6 +72,9 @@ class Builder:
         self._scopes, self._block = outer
 
     def constant(self, kind: str, number: float, lanes: int = 1) -> Register:
+        if kind[0] == "i":
+            half = 1 << BITS[kind] - 1
+            number = (int(number) + half) % (2 * half) - half
         text = literal(kind, number)
         return Register(self, kind, lanes, text if lanes == 1 else f"splat ({kind} {text})", 0, number)
 
@@ -158,6 +161,8 @@ class Builder:
         self.finish(f"br label %{label.name}")
 
     def jump_if(self, condition: Register, label: Label, *values: Register) -> None:
+        if condition.known == 0 and label.arrivals:
+            return
         rest = self.label()
         label.arrivals.append((self._block, values))
         self.emit(f"br {condition}, label %{label.name}, label %{rest.name}")

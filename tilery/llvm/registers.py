@@ -6,6 +6,7 @@ A Python number or a scalar beside a vector stands for each of its lanes.
 
 from __future__ import annotations
 
+import operator
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,8 +15,30 @@ from typing import TYPE_CHECKING, TypeAlias
 if TYPE_CHECKING:
     from tilery.llvm.builder import Builder
 
-BITS = {"i1": 1, "i8": 8, "i16": 16, "i32": 32, "i64": 64, "half": 16, "float": 32, "double": 64, "ptr": 64}
+BITS = {
+    "i1": 1,
+    "i8": 8,
+    "i16": 16,
+    "i32": 32,
+    "i64": 64,
+    "i128": 128,
+    "half": 16,
+    "float": 32,
+    "double": 64,
+    "ptr": 64,
+}
 _FLOATS = {"half": "f16", "float": "f32", "double": "f64"}
+# What is known of integer instructions, to leave out those that need not be compiled.
+_COMMUTING = {
+    "add": operator.add,
+    "mul": operator.mul,
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+}
+_NEUTRAL = {"add": 0, "sub": 0, "mul": 1, "and": -1, "or": 0, "xor": 0, "shl": 0, "ashr": 0, "udiv": 1}
+_ABSORBING = {"mul": 0, "and": 0, "or": -1}
+_COMPARISONS = {"eq": operator.eq, "slt": operator.lt, "sle": operator.le, "sge": operator.ge}
 
 
 def type_text(kind: str, lanes: int) -> str:
@@ -39,7 +62,7 @@ class Register:
     depth: int = 0
     """How many loops and branches enclose its definition."""
     known: float | None = None
-    """The number in every lane, if it is a constant."""
+    """The number in every lane, if it is a constant. An integer's is signed."""
 
     def __str__(self) -> str:
         return f"{self.type} {self.text}"
@@ -64,11 +87,21 @@ class Register:
     def apply(self, instruction: str, other: Number) -> Register:
         """A binary instruction, such as `udiv`."""
         a, b = self.builder.alike(self, other)
+        if b.known is not None and b.known == _NEUTRAL.get(instruction):
+            return a
+        if instruction in _COMMUTING and a.known is not None and b.known is None:
+            return b.apply(instruction, a)
+        if b.known is not None and b.known == _ABSORBING.get(instruction):
+            return b
+        if a.known is not None and b.known is not None and instruction in _COMMUTING:
+            return self.builder.constant(a.kind, _COMMUTING[instruction](int(a.known), int(b.known)), a.lanes)
         return self.builder.pure(a.kind, a.lanes, f"{instruction} {a}, {b.text}", a, b)
 
     def compare(self, predicate: str, other: Number) -> Register:
         """By one of LLVM's predicates, such as `ult` or `oeq`."""
         a, b = self.builder.alike(self, other)
+        if a.known is not None and b.known is not None and predicate in _COMPARISONS:
+            return self.builder.constant("i1", _COMPARISONS[predicate](a.known, b.known), a.lanes)
         return self.builder.pure(
             "i1", a.lanes, f"{'f' if a.is_float else 'i'}cmp {predicate} {a}, {b.text}", a, b
         )
@@ -85,8 +118,10 @@ class Register:
         wider = BITS[kind] > BITS[self.kind]
         if self.is_float:
             return self.cast("fpext" if wider else "fptrunc", kind)
-        if self.known is not None and self.kind != "i1" and 0 <= self.known < 1 << BITS[self.kind] - 1:
-            return self.builder.constant(kind, self.known, self.lanes)
+        if self.known is not None:
+            return self.builder.constant(
+                kind, self.known if signed else self.known % (1 << BITS[self.kind]), self.lanes
+            )
         return self.cast(("sext" if signed else "zext") if wider else "trunc", kind)
 
     def bits(self) -> Register:
@@ -130,6 +165,8 @@ class Register:
     def select(self, if_true: Number, if_false: Number) -> Register:
         a, b = self.builder.alike(if_true, if_false)
         a, b = (each.splat(max(self.lanes, a.lanes)) for each in (a, b))
+        if self.known is not None:
+            return a if self.known else b
         return self.builder.pure(a.kind, a.lanes, f"select {self}, {a}, {b}", self, a, b)
 
     def any(self) -> Register:
@@ -145,33 +182,28 @@ class Register:
         lanes = max(self.lanes, index.lanes)
         return self.builder.pure("ptr", lanes, f"getelementptr {kind}, {self}, {index}", self, index)
 
-    def _arithmetic(self, name: str, other: Number, neutral: int) -> Register:
-        a, b = self.builder.alike(self, other)
-        if a.is_float:
-            return a.apply(f"f{name}", b)
-        if b.known == neutral or (name == "mul" and a.known == 0):
-            return a
-        if name != "sub" and (a.known == neutral or (name == "mul" and b.known == 0)):
-            return b
-        return a.apply(name, b)
-
     def __add__(self, other: Number) -> Register:
-        return self._arithmetic("add", other, 0)
+        return self.apply("fadd" if self.is_float else "add", other)
 
     def __sub__(self, other: Number) -> Register:
-        return self._arithmetic("sub", other, 0)
+        return self.apply("fsub" if self.is_float else "sub", other)
 
     def __rsub__(self, other: float) -> Register:
         return self.builder.constant(self.kind, other) - self
 
     def __mul__(self, other: Number) -> Register:
-        return self._arithmetic("mul", other, 1)
+        return self.apply("fmul" if self.is_float else "mul", other)
 
     def __truediv__(self, other: Number) -> Register:
         return self.apply("fdiv", other)
 
     def __rtruediv__(self, other: float) -> Register:
         return self.builder.constant(self.kind, other) / self
+
+    def __floordiv__(self, divisor: int) -> Register:
+        """An integer by a positive one."""
+        quotient = self.apply("sdiv", divisor)
+        return (quotient * divisor > self).select(quotient - 1, quotient)
 
     def __neg__(self) -> Register:
         return self.builder.pure(self.kind, self.lanes, f"fneg {self}", self) if self.is_float else 0 - self

@@ -1,9 +1,10 @@
 """Formats, rounding and arithmetic on bare arrays, with the card's results."""
 
-from tilery.numerics import products
+from tilery.numerics import elementary, formulas, integer_formulas, products
 from tilery.numerics.floats import (
     absolute,
     add,
+    by_formula,
     divide,
     extreme,
     fma,
@@ -35,10 +36,10 @@ from tilery.numerics.shortcuts import divide_approximately, flushing, integer_po
 from tilery.numerics.special import erf, erfc, power
 
 __all__ = [
-    "FORMATS", "Ramp", "absolute", "add", "bits_of", "compact", "convert", "divide", "divide_approximately",
-    "divide_integers", "erf", "erfc", "expand", "extreme", "flush_subnormals", "flushing", "fma",
-    "from_integer", "integer_power", "integer_range", "interpret", "materialize", "multiply", "multiply_high",
-    "nearest", "negate", "on_elements", "pack_bytes", "power", "precise", "products",
-    "reduce_extreme", "reduce_sum",
-    "select", "sqrt", "subtract", "to_integer", "to_integer_unchecked", "unpack_bytes", "widen", "wrap",
+    "FORMATS", "Ramp", "absolute", "add", "bits_of", "by_formula", "compact", "convert", "divide",
+    "divide_approximately", "divide_integers", "elementary", "erf", "erfc", "expand", "extreme",
+    "flush_subnormals", "flushing", "fma", "formulas", "from_integer", "integer_formulas", "integer_power",
+    "integer_range", "interpret", "materialize", "multiply", "multiply_high", "nearest", "negate",
+    "on_elements", "pack_bytes", "power", "precise", "products", "reduce_extreme", "reduce_sum", "select",
+    "sqrt", "subtract", "to_integer", "to_integer_unchecked", "unpack_bytes", "widen", "wrap",
 ]  # fmt: skip

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from tilery.numerics.formats import F32, F64, Array, Format, bits_of, format_of
+from tilery import llvm
+from tilery.numerics import formulas, routines
+from tilery.numerics.formats import F64, Array, Format, bits_of, format_of
 from tilery.numerics.rounding import (
     NEAREST,
-    compact,
     convert,
     round_exact,
     round_f64,
@@ -42,6 +43,11 @@ def precise(function: Callable[..., Array], *operands: Array) -> Array:
     return convert(result.astype(np.float32), format_of(operands[0]))
 
 
+def by_formula(formula: formulas.Formula, stand_in: Callable[..., Array], *operands: Array) -> Array:
+    """The bits that native code gets from `formula`. Without a compiler, `stand_in` comes close."""
+    return routines.evaluate(formula, *operands) if llvm.available() else precise(stand_in, *operands)
+
+
 def add(a: Array, b: Array, mode: str = NEAREST) -> Array:
     return nearest(np.add, a, b) if mode == NEAREST else fma(a, np.ones(1, a.dtype), b, mode)
 
@@ -66,10 +72,11 @@ def fma(a: Array, b: Array, c: Array, mode: str = NEAREST) -> Array:
     if mode == "negative_inf":  # by symmetry, which also makes a sum that cancels exactly -0
         return negate(fma(negate(a), b, negate(c), "positive_inf"))
     target = format_of(a)
+    if mode == NEAREST and llvm.available():
+        return routines.evaluate(formulas.fma_for(target), a, b, c)
     if target is F64:
         return _fma_f64(a, b, c, mode)
-    a, b, c = widen(a), widen(b), widen(c)
-    return _fma_nearest(a, b, c, target) if mode == NEAREST else _fma_narrow(a, b, c, target, mode)
+    return _fma_narrow(widen(a), widen(b), widen(c), target, mode)
 
 
 def negate(a: Array) -> Array:
@@ -154,34 +161,6 @@ def _sticky_sqrt(value: Fraction) -> Fraction:
 def _fma_narrow(a: Array, b: Array, c: Array, target: Format, mode: str) -> Array:
     exact_product = np.multiply(a, b, dtype=np.float64)
     return round_f64(round_to_odd(*two_sum(exact_product, c.astype(np.float64))), target, mode)
-
-
-def _fma_nearest(a: Array, b: Array, c: Array, target: Format) -> Array:
-    """Round step by step, which only goes wrong where a step lands halfway between two `target` numbers."""
-    total = np.empty(np.broadcast(a, b, c).shape)
-    total[...] = a
-    for step, operand in ((np.multiply, compact(b)), (np.add, compact(c))):
-        step(total, operand.astype(np.float64) if operand.size < total.size else operand, out=total)
-    single = total.astype(np.float32)
-    # Shifted left, the bits that the last rounding drops.
-    dropped: Array
-    if target is F32:
-        dropped = total.view(np.uint64).astype(np.uint32)
-        dropped <<= 3
-    else:
-        dropped = single.view(np.uint32) << (9 + target.mantissa_bits)
-    doubtful = dropped == 1 << 31
-    magnitude = np.left_shift(single.view(np.uint32), 1, out=dropped)
-    magnitude -= 1
-    least_normal = (127 + target.min_exponent) << 24
-    if magnitude.min() < least_normal:  # a subnormal's halfway is at another bit
-        doubtful |= magnitude < least_normal
-    result = convert(single, target)
-    if doubtful.any():
-        lanes = np.unravel_index(np.flatnonzero(doubtful), result.shape)
-        a, b, c = (np.broadcast_to(operand, result.shape)[lanes] for operand in (a, b, c))
-        result[lanes] = _fma_narrow(a, b, c, target, NEAREST)
-    return result
 
 
 def _fma_f64(a: Array, b: Array, c: Array, mode: str) -> Array:

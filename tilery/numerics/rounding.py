@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from tilery.numerics.formats import BF16, F16, F32, F64, TF32, Array, Format, bits_of, format_of
+from tilery import llvm
+from tilery.numerics import routines
+from tilery.numerics.formats import BF16, F16, F32, F64, TF32, Array, Format, bits_of
 
 NEAREST = "nearest_even"
 
@@ -21,7 +23,7 @@ _TO_INTEGER: dict[str, Any] = {
     "nearest_away": lambda x: np.trunc(x) + np.copysign(np.abs(x - np.trunc(x)) >= 0.5, x),
 }
 
-# Below this many elements, one NumPy cast beats the several passes of a bit trick.
+# Below this many elements, one NumPy cast beats a table or a routine.
 _BULK = 4096
 
 
@@ -33,8 +35,8 @@ def widen(values: Array) -> Array:
         return values.astype(np.float32)
     if (distinct := compact(values)).size < values.size:
         return np.broadcast_to(widen(distinct), values.shape)
-    if format_of(values) is BF16:
-        return np.left_shift(bits_of(values), 16, dtype=np.uint32).view(np.float32)
+    if values.itemsize == 2 and llvm.available():
+        return routines.convert(values, F32)
     return _widening_table(values.dtype).take(bits_of(values), mode="wrap")
 
 
@@ -51,10 +53,9 @@ def convert(values: Array, target: Format, mode: str = NEAREST) -> Array:
     if target is F64 or (target is F32 and (mode == NEAREST or values.itemsize == 4)):
         return values.astype(target.dtype, copy=False)
     if mode == NEAREST and values.itemsize == 4:
-        if target is F16:
-            return values.astype(np.float16) if values.size < _BULK else _f32_to_f16(values)
-        if target is BF16:
-            return values.astype(target.dtype)
+        if target in (F16, BF16):
+            is_bulk = values.size >= _BULK and llvm.available()
+            return routines.convert(values, target) if is_bulk else values.astype(target.dtype)
         if target is TF32:
             return _f32_to_tf32(values)
     if target.saturates and values.itemsize == 4 and values.size >= _BULK:
@@ -160,27 +161,6 @@ def _f32_to_byte(values: Array, target: Format, mode: str) -> Array:
     bits = values.view(np.uint32)
     upper_half = (((bits & 0xFFFF) + 0xFFFF) | bits) >> 16
     return _narrowing_table(target, mode).take(upper_half, mode="wrap")
-
-
-def _f32_to_f16(values: Array) -> Array:
-    """NumPy's own cast is scalar, and 40 times slower again where results are subnormal."""
-    bits = values.view(np.uint32)
-    magnitude = np.abs(values)
-    if not magnitude.max() < 65520:
-        return values.astype(np.float16)
-    # Adding 2**13 times the number's own power of two makes the adder round off all but f16's bits.
-    rounder = np.maximum(magnitude, np.float32(2.0**-14)).view(np.uint32)
-    rounder &= 0x7F800000
-    rounder += 13 << 23
-    magnitude += rounder.view(np.float32)
-    half = magnitude.view(np.uint32)  # the low bits now count f16 steps within that power of two
-    rounder >>= 13
-    half += rounder
-    half -= 126 << 10
-    np.right_shift(bits, 16, out=rounder)
-    rounder &= 0x8000
-    half += rounder
-    return half.astype(np.uint16).view(np.float16)
 
 
 def _f32_to_tf32(values: Array) -> Array:

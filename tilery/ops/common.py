@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, cast
@@ -13,18 +14,23 @@ from tilery.plugin import (
     TOKEN,
     Array,
     Attribute,
+    Code,
     Constraint,
     Enum,
     Family,
     Field,
+    Formula,
     Hazard,
     Kind,
+    LazyTile,
     Op,
     Operand,
     Result,
     Run,
     flag,
     ir,
+    kind_of,
+    lanewise,
     numerics,
     same_type,
     type_list,
@@ -119,11 +125,15 @@ def declare_elementwise(
     function: Callable[..., Array],
     summary: str,
     run: Callable[[Op, Callable[..., Array]], Run],
+    fit: Callable[[Op, Formula], Formula],
+    formula: Formula | None = None,
+    cost: int = 2,
     **options: Any,
 ) -> None:
     """Declare an op whose `operands` (names, with spaces between) and result all have one type.
 
-    `function` computes it, and `run(op, function)` fits that to one op's type and attributes.
+    `function` computes it, and `run(op, function)` fits that to one op's type and attributes. For native
+    code, `formula` and `fit` do the same.
     """
     names = operands.split()
     fields: list[Field] = [
@@ -138,6 +148,8 @@ def declare_elementwise(
     if constraint is FLOAT_TILE and attributes:
         options["rules"].append(partial(_modifiers_need_f32, default=attributes[0].default))
     options |= {"execute": lambda op: run(op, function), "summary": summary}
+    if formula is not None:
+        options["lower"] = lanewise(lambda op: fit(op, formula), cost)
     family.declare(name, fields, opcode=opcode, elementwise=True, **options)
 
 
@@ -171,6 +183,36 @@ def float_run(op: Op, function: Callable[..., Array]) -> Run:
     if op.attributes.get("flush_to_zero"):
         return lambda context, *operands: numerics.flushing(function, *operands, **directed)
     return lambda context, *operands: function(*operands, **directed)
+
+
+def float_formula(op: Op, formula: Formula, scaling: Sequence[int] = ()) -> Formula:
+    """`formula` with the op's format and flushing. `scaling` is as for `formulas.flushing`."""
+    if op.attributes.get("rounding_mode") in IEEE_MODES[1:]:
+        raise NotImplementedError
+    if op.attributes.get("flush_to_zero"):
+        formula = numerics.formulas.flushing(formula, scaling)
+    return numerics.formulas.in_format(formula, format_of(op.results[0].tile.element))
+
+
+def intrinsic(name: str) -> Formula:
+    return lambda *operands: operands[0].builder.intrinsic(name, *operands)
+
+
+def lazy_constant(code: Code, tile: ir.TileType, data: bytes) -> LazyTile:
+    """`data` has every element, or one for all."""
+    b, kind, cell = code.builder, kind_of(tile.element), f"i{tile.element.bits}"
+    bits = "i1" if kind == "i1" else cell
+    if len(data) == tile.dtype.itemsize:
+        return LazyTile.of(
+            b.constant(bits, int.from_bytes(data, sys.byteorder, signed=True)).view(kind), tile.size
+        )
+    cells = b.data(data)
+    return code.tile(
+        tile.size,
+        kind,
+        lambda at: b.load(cells.at(at.start, cell), cell, at.lanes).resize(bits).view(kind),
+        1,
+    )
 
 
 def is_signed(op: Op) -> bool:

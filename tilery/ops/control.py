@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tilery.ops.common import HINTS, arguments_problem
@@ -11,12 +13,14 @@ from tilery.plugin import (
     Array,
     Attribute,
     Branch,
+    Code,
     Context,
     Effects,
     Exit,
     Family,
     KernelFault,
     Kind,
+    LazyTile,
     Op,
     Operand,
     Repeat,
@@ -108,6 +112,7 @@ family.declare(
     catches=[Exit.YIELD],
     passes=[Exit.CONTINUE, Exit.BREAK, Exit.RETURN],
     rules=[only_tiles_and_tokens, branches_fit],
+    lower=lambda code, condition: code.branch(condition.value),
     single_request=True,
 )
 def if_(op: Op) -> Run:
@@ -137,6 +142,18 @@ def counter_fits(op: Op) -> Run:
     return check
 
 
+def lower_for(
+    code: Code, lower: LazyTile, upper: LazyTile, step: LazyTile, carried: Sequence[LazyTile]
+) -> object:
+    signed = not code.op.attributes["unsignedCmp"]
+    first, end, stride = (bound.value.resize("i64", signed) for bound in (lower, upper, step))
+    is_stuck = stride <= 0 if signed else stride.equals(0)
+    code.give_up_if(is_stuck & ~first.equals(end))
+    trips = (end - first - 1).apply("udiv", is_stuck.select(1, stride)) + 1
+    enters = first.compare("slt" if signed else "ult", end)
+    return code.repeat(carried, (enters.select(trips, 0), lower.value, step.value))
+
+
 @family.op(
     "for",
     [
@@ -155,6 +172,7 @@ def counter_fits(op: Op) -> Run:
     catches=[Exit.CONTINUE],
     effects=Effects.MAY_FAULT,
     precondition=counter_fits,
+    lower=lower_for,
     single_request=True,
 )
 def for_(op: Op) -> Run:
@@ -186,6 +204,7 @@ def for_(op: Op) -> Run:
     regions=["region"],
     catches=[Exit.CONTINUE, Exit.BREAK],
     passes=[Exit.RETURN],
+    lower=lambda code, carried: code.repeat(carried),
     receives=lambda op, exit: carried_types(op) if exit is Exit.CONTINUE else [r.type for r in op.results],
     single_request=True,
 )
@@ -222,6 +241,7 @@ terminator(Exit.RETURN, 92, "End the block.")
     opcode=48,
     syntax=": shared_type($blockId_x $blockId_y $blockId_z)",
     effects=Effects.PER_BLOCK,
+    lower=lambda code: tuple(map(LazyTile.of, code.block_ids)),
 )
 def get_tile_block_id(op: Op) -> Run:
     """The block's place in the grid."""
@@ -233,6 +253,7 @@ def get_tile_block_id(op: Op) -> Run:
     [Result(f"gridSize_{axis}", I32_SCALAR) for axis in "xyz"],
     opcode=46,
     syntax=": shared_type($gridSize_x $gridSize_y $gridSize_z)",
+    lower=lambda code: tuple(map(LazyTile.of, code.grid)),
 )
 def get_num_tile_blocks(op: Op) -> Run:
     """The size of the grid."""

@@ -27,12 +27,15 @@ from tilery.plugin import (
     POINTER_TILE,
     Array,
     Attribute,
+    Code,
     Constraint,
     Context,
     Effects,
     Family,
     Field,
+    Formula,
     Hazard,
+    LazyTile,
     Op,
     Operand,
     PassesOn,
@@ -43,11 +46,14 @@ from tilery.plugin import (
     flag,
     forward,
     ir,
+    kind_of,
+    lanewise,
     numerics,
     tile_of,
 )
 
 family = Family("convert", effects=Effects.PURE, batched=True)
+formulas = numerics.formulas
 
 ANY_INT_TILE = tile_of(*ir.INTEGER_TYPES)
 PACKABLE_TILE = tile_of(*ir.INTEGER_TYPES, *ir.FLOAT_TYPES)
@@ -142,8 +148,22 @@ PACKING: dict[str, Any] = {
 }
 
 
+@lanewise
+def between_floats(op: Op) -> Formula:
+    source, target = map(format_of, elements(op))
+    if op.attributes["rounding_mode"] != "nearest_even":
+        raise NotImplementedError
+    return lambda x: formulas.convert(formulas.widen(x, source), target)
+
+
 @conversion(
-    "ftof", 42, ANY_FLOAT_TILE, ANY_FLOAT_TILE, [rounding(*IEEE_MODES, "nearest_away")], rules=[ftof_problem]
+    "ftof",
+    42,
+    ANY_FLOAT_TILE,
+    ANY_FLOAT_TILE,
+    [rounding(*IEEE_MODES, "nearest_away")],
+    rules=[ftof_problem],
+    lower=between_floats,
 )
 def ftof(op: Op) -> Run:
     """Float to float, rounded once. Formats of 8 bits and fewer saturate."""
@@ -151,8 +171,19 @@ def ftof(op: Op) -> Run:
     return lambda context, source: numerics.convert(source, target, mode)
 
 
+@lanewise
+def from_integers(op: Op) -> Formula:
+    return partial(formulas.from_integer, signed=is_signed(op), target=format_of(elements(op)[1]))
+
+
 @conversion(
-    "itof", 59, INT_TILE, ANY_FLOAT_TILE, [SIGNEDNESS, rounding("nearest_even")], rules=[itof_problem]
+    "itof",
+    59,
+    INT_TILE,
+    ANY_FLOAT_TILE,
+    [SIGNEDNESS, rounding("nearest_even")],
+    rules=[itof_problem],
+    lower=from_integers,
 )
 def itof(op: Op) -> Run:
     """Integer to float."""
@@ -179,6 +210,20 @@ def out_of_range(op: Op) -> Iterator[Hazard]:
         yield Hazard(test, "an out-of-range conversion to an integer", note, hint)
 
 
+TESTED_BY_BITS = (ir.TF32, ir.F8E4M3FN, ir.F8E5M2)
+"""For these, the card's conversion to i1 tests the bits, so -0 is true."""
+
+
+@lanewise
+def to_integers(op: Op) -> Formula:
+    (source, target), signed = elements(op), is_signed(op)
+    widen = partial(formulas.widen, source=format_of(source))
+    if target is ir.I1:
+        return lambda x: ~(x.bits() if source in TESTED_BY_BITS else widen(x)).equals(0)
+    truncate = formulas.to_integer if op.attributes["saturating"] else formulas.to_integer_unchecked
+    return lambda x: truncate(widen(x), kind_of(target), signed)
+
+
 @conversion(
     "ftoi",
     43,
@@ -186,12 +231,13 @@ def out_of_range(op: Op) -> Iterator[Hazard]:
     INT_TILE,
     [SIGNEDNESS, rounding("nearest_int_to_zero"), flag("saturating", (13, 4))],
     hazards=out_of_range,
+    lower=to_integers,
 )
 def ftoi(op: Op) -> Run:
     """Float to integer, towards zero."""
     element, result, signed = op.operand("source").tile.element, op.results[0].tile, is_signed(op)
     if result.element is ir.I1:  # `astype(bool)` compiles to this, and the card obliges
-        if element in (ir.TF32, ir.F8E4M3FN, ir.F8E5M2):  # with these it tests the bits, so -0 is true
+        if element in TESTED_BY_BITS:
             return lambda context, source: numerics.bits_of(source) != 0
         return lambda context, source: numerics.widen(source) != 0
     truncate = numerics.to_integer if op.attributes["saturating"] else numerics.to_integer_unchecked
@@ -210,10 +256,17 @@ def widening_ramps(op: Op, general: Run) -> Run:
     return run
 
 
+@lanewise
+def resizing(op: Op) -> Formula:
+    return lambda x: x.resize(kind_of(elements(op)[1]), op.attributes.get("signedness") == "signed")
+
+
 WIDENS, NARROWS = [width_rule(operator.gt, "wider than")], [width_rule(operator.lt, "narrower than")]
 
 
-@conversion("exti", 37, ANY_INT_TILE, ANY_INT_TILE, [SIGNEDNESS], rules=WIDENS, affine=widening_ramps)
+@conversion(
+    "exti", 37, ANY_INT_TILE, ANY_INT_TILE, [SIGNEDNESS], rules=WIDENS, affine=widening_ramps, lower=resizing
+)
 def exti(op: Op) -> Run:
     """Integer to wider integer."""
     dtype, signed = op.results[0].tile.dtype, is_signed(op)
@@ -221,7 +274,14 @@ def exti(op: Op) -> Run:
 
 
 @conversion(
-    "trunci", 107, ANY_INT_TILE, ANY_INT_TILE, [OVERFLOW], rules=NARROWS, hazards=overflows(operator.ne)
+    "trunci",
+    107,
+    ANY_INT_TILE,
+    ANY_INT_TILE,
+    [OVERFLOW],
+    rules=NARROWS,
+    hazards=overflows(operator.ne),
+    lower=resizing,
 )
 def trunci(op: Op) -> Run:
     """Integer to narrower integer."""
@@ -229,7 +289,14 @@ def trunci(op: Op) -> Run:
     return lambda context, source: numerics.wrap(numerics.interpret(source, signed=True), dtype)
 
 
-@conversion("bitcast", 9, NUMBER_TILE, NUMBER_TILE, rules=[width_rule(operator.eq, "as wide as")])
+@lanewise
+def viewing(op: Op) -> Formula:
+    return lambda x: x.view(kind_of(elements(op)[1]))
+
+
+@conversion(
+    "bitcast", 9, NUMBER_TILE, NUMBER_TILE, rules=[width_rule(operator.eq, "as wide as")], lower=viewing
+)
 def bitcast(op: Op) -> Run:
     """The same bits as another type."""
     dtype = op.results[0].tile.dtype
@@ -263,7 +330,14 @@ def int_to_ptr(op: Op) -> Run:
     return lambda context, source: context.pointers_to(source)
 
 
-@conversion("ptr_to_ptr", 87, POINTER_TILE, POINTER_TILE)
+def keeping_alignment(code: Code, source: LazyTile) -> LazyTile:
+    """Native code does not check alignment, which only another width could break."""
+    if len({cast(ir.PointerType, each).pointee.bits for each in elements(code.op)}) > 1:
+        raise NotImplementedError
+    return source
+
+
+@conversion("ptr_to_ptr", 87, POINTER_TILE, POINTER_TILE, lower=keeping_alignment)
 def ptr_to_ptr(op: Op) -> Run:
     """The same address with another pointee."""
     return forward

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from tilery.ops.common import SIGNS, format_of
 from tilery.plugin import (
     Array,
     Attribute,
+    Code,
     Constraint,
     Context,
     Effects,
     Family,
     Field,
     Hazard,
+    LazyTile,
     Op,
     Operand,
     PassesOn,
@@ -126,6 +129,37 @@ def product_in_f64(op: Op) -> numerics.products.Product:
     return numerics.products.product(format_of(ir.F64), format_of(ir.F64), shape_of(op))
 
 
+def lazy_product(code: Code, product: numerics.products.Product, *matrices: LazyTile) -> LazyTile:
+    """Call the routine that the interpreter calls. Factors that are rows in memory stay where they are."""
+    b, kind, (batch, m, n, k) = code.builder, matrices[2].kind, product.shape
+    factors = []
+    for tile, length in zip(matrices, (k, n)):
+        if tile.rows and tile.rows.length == length:
+            factors.append((tile.rows.first, tile.rows.pitch))
+        else:
+            factors.append((code.cells(tile), b.constant("i64", length)))
+    (lhs, lhs_pitch), (rhs, rhs_pitch) = factors
+    acc, out, scratch = code.cells(matrices[2]), code.result_cells(kind), code.scratch(product.scratch_bytes)
+    with b.loop(0, batch or 1) as loop:
+        left, right = lhs.at(loop.index * m * lhs_pitch, kind), rhs.at(loop.index * k * rhs_pitch, kind)
+        sums = (each.at(loop.index * (m * n), kind) for each in (acc, code.cells(out)))
+        sizes = (b.constant("i64", size) for size in (m, n, k))
+        b.call(
+            code.external(product.address), "void", left, lhs_pitch, right, rhs_pitch, *sums, *sizes, scratch
+        )
+    return out
+
+
+def lower_mmaf(code: Code, *matrices: LazyTile) -> LazyTile:
+    formulas, forms = numerics.formulas, [format_of(value.tile.element) for value in code.op.inputs()]
+    wide = [
+        tile if form.dtype.itemsize >= 4 else code.map("float", partial(formulas.widen, source=form), tile)
+        for tile, form in zip(matrices, forms)
+    ]
+    sums, kind = lazy_product(code, product_of(code.op, code.target), *wide), matrices[2].kind
+    return sums if sums.kind == kind else code.map(kind, partial(formulas.convert, target=forms[2]), sums)
+
+
 @family.op(
     "mmaf",
     [
@@ -139,6 +173,7 @@ def product_in_f64(op: Op) -> numerics.products.Product:
     syntax=f"$lhs, $rhs, $acc $fast_acc : {TYPES}",
     rules=[*PRODUCT, sums_suit_factors],
     takes_target=True,
+    lower=lower_mmaf,
 )
 def mmaf(op: Op, target: Target) -> Run:
     """`lhs @ rhs + acc` for floats."""
@@ -192,6 +227,18 @@ def mmaf_scaled(op: Op) -> Run:
     return run
 
 
+def lower_mmai(code: Code, *matrices: LazyTile) -> LazyTile:
+    signs = [code.op.attributes[f"signedness_{side}"] == "signed" for side in ("lhs", "rhs")]
+    wide = (
+        code.map(
+            "double", partial(numerics.formulas.from_integer, signed=signed, target=format_of(ir.F64)), tile
+        )
+        for tile, signed in zip(matrices, [*signs, True])
+    )
+    sums = lazy_product(code, product_in_f64(code.op), *wide)
+    return code.map("i32", partial(numerics.formulas.to_integer, kind="i32", signed=True), sums)
+
+
 @family.op(
     "mmai",
     [
@@ -202,6 +249,7 @@ def mmaf_scaled(op: Op) -> Run:
     opcode=74,
     syntax=f"$lhs, $rhs, $acc $signedness_lhs $signedness_rhs : {TYPES}",
     rules=PRODUCT,
+    lower=lower_mmai,
 )
 def mmai(op: Op) -> Run:
     """`lhs @ rhs + acc` for 8-bit integers, saturating to i32."""

@@ -11,27 +11,34 @@ from typing import Any
 import numpy as np
 
 from tilery.ops.common import arguments_problem
+from tilery.ops.indexing import index_matches, interleaved
 from tilery.plugin import (
     TILE,
     Apply,
     Array,
     Attribute,
+    Code,
     Context,
     Effects,
     Exit,
     Family,
     Kind,
+    LazyTile,
     Op,
     Operand,
     PassesOn,
+    Register,
     Requests,
     Result,
     Rule,
     Run,
+    Stretch,
     Target,
     along,
     any_of,
+    axis_bits,
     ir,
+    log2,
     merging,
     numerics,
     same_shape,
@@ -58,6 +65,7 @@ DIM, IDENTITIES = Attribute("dim", Kind.INT), Attribute("identities", Kind.ARRAY
 TYPES_AND_BODY = "identities=$identities : type($operands) -> type($results) parameters($body)"
 
 EVENS, ODDS = slice(0, None, 2), slice(1, None, 2)
+_COSTLIEST_TO_HALVE = 24
 
 
 def operands_combine(op: Op) -> str | None:
@@ -156,6 +164,30 @@ class Axis:
         return self.combine(self.take(tiles, EVENS), self.take(tiles, ODDS))
 
 
+def lazy_bits(op: Op) -> range:
+    """The bits of an element's index that count along the axis."""
+    return axis_bits(op.inputs()[0].shape, op.attributes["dim"])
+
+
+def lazy_halves(code: Code, tiles: Sequence[LazyTile], bit: int) -> list[list[LazyTile]]:
+    """The evens and the odds. Each has the code of the whole tile, so a costly one is kept first."""
+    if max(tile.cost for tile in tiles) > _COSTLIEST_TO_HALVE:
+        tiles = code.keep(*tiles)
+    others = [each for each in range(log2(tiles[0].size)) if each != bit]
+    return [[tile.picked(others, side << bit) for tile in tiles] for side in (0, 1)]
+
+
+def lazy_combination(code: Code, earlier: Sequence[LazyTile], later: Sequence[LazyTile]) -> list[LazyTile]:
+    return code.apply(*(tile for pair in zip(earlier, later) for tile in pair))
+
+
+def lower_reduce(code: Code, tiles: Sequence[LazyTile]) -> Sequence[LazyTile]:
+    bits = lazy_bits(code.op)
+    for _ in bits:
+        tiles = lazy_combination(code, *lazy_halves(code, tiles, bits.start))
+    return code.keep(*tiles) if len(tiles) > 1 else tiles
+
+
 @family.op(
     "reduce",
     [OPERANDS, DIM, IDENTITIES, RESULTS],
@@ -164,6 +196,7 @@ class Axis:
     rules=rules(keeps_axis=False),
     undefined=reduced_marks,
     takes_target=True,
+    lower=lower_reduce,
 )
 def reduce(op: Op, target: Target) -> Run:
     """Combine the elements along an axis."""
@@ -202,6 +235,16 @@ def one_pass_reduction(op: Op) -> Callable[[Array, int], Array | None] | None:
     return partial(numerics.reduce_extreme, largest=step.name == "maxf")
 
 
+def lower_scan(code: Code, tiles: Sequence[LazyTile]) -> Sequence[LazyTile]:
+    bits = lazy_bits(code.op)
+    flipped = sum(1 << bit for bit in bits) if code.op.attributes["reverse"] else 0
+
+    def in_order(tiles: Sequence[LazyTile]) -> list[LazyTile]:
+        return [code.rearrange(tile, range(log2(tile.size)), flipped) for tile in tiles]
+
+    return in_order(lazy_prefixes(code, in_order(tiles), bits))
+
+
 @family.op(
     "scan",
     [OPERANDS, DIM, Attribute("reverse", Kind.BOOL), IDENTITIES, RESULTS],
@@ -209,6 +252,7 @@ def one_pass_reduction(op: Op) -> Callable[[Array, int], Array | None] | None:
     syntax=f"$operands dim=$dim reverse=$reverse {TYPES_AND_BODY}",
     rules=rules(keeps_axis=True),
     undefined=scanned_marks,
+    lower=lower_scan,
 )
 def scan(op: Op) -> Run:
     """Combine each element along an axis with all before it."""
@@ -240,3 +284,27 @@ def prefixes(axis: Axis, tiles: Sequence[Array]) -> Requests:
         for positions, values in parts:
             results[i][axis.key(positions)] = values[i]  # type: ignore[index]
     return results
+
+
+def lazy_prefixes(code: Code, tiles: Sequence[LazyTile], bits: range) -> Sequence[LazyTile]:
+    if not bits:
+        return tiles
+    evens, odds = lazy_halves(code, code.keep(*tiles), bits.start)
+    odds = code.keep(*lazy_prefixes(code, lazy_combination(code, evens, odds), bits[:-1]))
+    if len(bits) > 1:
+        is_first = index_matches(code, evens[0].size, bits[:-1], 0)
+        later = lazy_combination(code, [delayed(tile, 1 << bits.start) for tile in odds], evens)
+        evens = code.keep(
+            *(code.map(old.kind, Register.select, is_first, old, new) for old, new in zip(evens, later))
+        )
+    return [interleaved(code, *pair, bits.start) for pair in zip(evens, odds)]
+
+
+def delayed(kept: LazyTile, distance: int) -> LazyTile:
+    """Each element is the one so far before it. The first few are anything."""
+
+    def compute(at: Stretch) -> Register:
+        start = at.start.builder.intrinsic("smax", at.start - distance, -at.lanes)
+        return kept.read(at.moved(start, at.lanes))
+
+    return LazyTile(kept.size, kept.kind, compute, 2)

@@ -7,28 +7,35 @@ from typing import Any
 
 import numpy as np
 
-from tilery.ops.common import CONVERSION_TYPES, index_of
+from tilery.ops.common import CONVERSION_TYPES, index_of, lazy_constant
+from tilery.ops.indexing import index_matches, interleaved, tiled_bits
 from tilery.plugin import (
     INT_TILE,
     NUMBER_TILE,
     TILE,
     Array,
     Attribute,
+    Code,
     Context,
     Effects,
     Family,
     Field,
     KernelFault,
     Kind,
+    LazyTile,
     Op,
     Operand,
     Parser,
+    Register,
     Result,
     Run,
     Syntax,
     Value,
+    axis_bits,
     axis_range,
+    forward,
     ir,
+    kind_of,
     moved_by,
     numerics,
     per_block,
@@ -75,6 +82,7 @@ def parse_constant(parser: Parser, op: Op) -> None:
     opcode=16,
     syntax=Syntax(parse_constant, lambda printer, op: printer.write("$value")),
     rules=[is_type_of_value],
+    lower=lambda code: lazy_constant(code, code.op.results[0].tile, code.op.attributes["value"].data),
 )
 def constant(op: Op) -> Run:
     """A tile of given elements."""
@@ -98,6 +106,11 @@ def as_ramp(op: Op, general: Run) -> Run:
     return lambda context: numerics.Ramp(np.zeros((1, 1), tile.dtype), (1,), tile.shape)
 
 
+def lower_iota(code: Code) -> LazyTile:
+    tile = code.op.results[0].tile
+    return code.tile(tile.size, kind_of(tile.element), lambda at: at.indices(kind_of(tile.element)), 1)
+
+
 @family.op(
     "iota",
     [Result("result", INT_TILE)],
@@ -105,6 +118,7 @@ def as_ramp(op: Op, general: Run) -> Run:
     syntax=": type($result)",
     rules=[counts_fit],
     affine=as_ramp,
+    lower=lower_iota,
 )
 def iota(op: Op) -> Run:
     """0, 1, 2 and so on."""
@@ -143,6 +157,7 @@ def reshaping_ramps(op: Op, general: Run) -> Run:
     syntax=f"$source {CONVERSION_TYPES}",
     rules=[SAME_ELEMENT, sizes_agree],
     affine=reshaping_ramps,
+    lower=forward,
 )
 def reshape(op: Op) -> Run:
     """The same elements, in row-major order, in another shape."""
@@ -166,6 +181,10 @@ def broadcasting_ramps(op: Op, general: Run) -> Run:
     )
 
 
+def lower_broadcast(code: Code, source: LazyTile) -> LazyTile:
+    return code.rearrange(source, tiled_bits(code.op.operand("source").shape, code.op.results[0].shape))
+
+
 @rearrangement(
     "broadcast",
     [SOURCE, RESULT],
@@ -173,6 +192,7 @@ def broadcasting_ramps(op: Op, general: Run) -> Run:
     syntax=f"$source {CONVERSION_TYPES}",
     rules=[SAME_ELEMENT, SAME_RANK, only_ones_grow],
     affine=broadcasting_ramps,
+    lower=lower_broadcast,
 )
 def broadcast(op: Op) -> Run:
     """Repeat along the axes of size 1."""
@@ -189,12 +209,18 @@ def is_permuted(op: Op) -> str | None:
     return shape_problem(result, [source.shape[axis] for axis in axes])
 
 
+def lower_permute(code: Code, source: LazyTile) -> LazyTile:
+    shape, axes = code.op.operand("source").shape, code.op.attributes["permutation"]
+    return code.rearrange(source, [bit for axis in axes[::-1] for bit in axis_bits(shape, axis)])
+
+
 @rearrangement(
     "permute",
     [SOURCE, Attribute("permutation", Kind.INTS), RESULT],
     opcode=83,
     syntax=f"$source $permutation {CONVERSION_TYPES}",
     rules=[SAME_ELEMENT, SAME_RANK, is_permuted],
+    lower=lower_permute,
 )
 def permute(op: Op) -> Run:
     """Reorder the axes."""
@@ -213,12 +239,17 @@ def is_joined(op: Op) -> str | None:
     return shape_problem(op.results[0].tile, shape)
 
 
+def lower_cat(code: Code, lhs: LazyTile, rhs: LazyTile) -> LazyTile:
+    return interleaved(code, lhs, rhs, axis_bits(code.op.results[0].shape, code.op.attributes["dim"])[-1])
+
+
 @rearrangement(
     "cat",
     [Operand("lhs", TILE), Operand("rhs", TILE), Attribute("dim", Kind.INT), RESULT],
     opcode=12,
     syntax="$lhs, $rhs dim = $dim : type($lhs), type($rhs) -> type($result)",
     rules=[same_element("lhs", "rhs", "result"), same_rank("lhs", "rhs", "result"), is_joined],
+    lower=lower_cat,
 )
 def cat(op: Op) -> Run:
     """Join two tiles along an axis."""
@@ -272,6 +303,20 @@ def slice_exists(op: Op, verb: str, whole: Value, part: Value) -> Run:
     return check
 
 
+def slice_start(whole: Value, part: Value, indices: tuple[LazyTile, ...]) -> Register | int:
+    """The row-major index of the slice's first element."""
+    start: Any = 0
+    for axis, (index, n, size) in enumerate(zip(indices, whole.shape, part.shape)):
+        number: Any = index.value.resize("i64") if index.value.known is None else int(index.value.known)
+        start += (number & n // size - 1) * (size << axis_bits(whole.shape, axis).start) if n > size else 0
+    return start
+
+
+def lower_extract(code: Code, source: LazyTile, indices: tuple[LazyTile, ...]) -> LazyTile:
+    whole, part = code.op.operand("source"), code.op.results[0]
+    return code.rearrange(source, tiled_bits(whole.shape, part.shape), slice_start(whole, part, indices))
+
+
 @rearrangement(
     "extract",
     [SOURCE, INDICES, RESULT],
@@ -279,6 +324,7 @@ def slice_exists(op: Op, verb: str, whole: Value, part: Value) -> Run:
     syntax=f"$source[$indices] {CONVERSION_TYPES}",
     rules=[SAME_ELEMENT, SAME_RANK, lambda op: slice_problem(op, op.operand("source"), op.results[0])],
     precondition=lambda op: slice_exists(op, "extract", op.operand("source"), op.results[0]),
+    lower=lower_extract,
 )
 def extract(op: Op) -> Run:
     """One slice of a tile that is cut into slices of the result's shape."""
@@ -286,6 +332,17 @@ def extract(op: Op) -> Run:
     return lambda context, source, indices: source[
         slice_index(batch_of(source, whole.rank), whole, part, indices)
     ]
+
+
+def lower_insert(
+    code: Code, source: LazyTile, destination: LazyTile, indices: tuple[LazyTile, ...]
+) -> LazyTile:
+    whole, part = code.op.results[0], code.op.operand("source")
+    bits, start = tiled_bits(part.shape, whole.shape), slice_start(whole, part, indices)
+    is_inside = index_matches(
+        code, whole.tile.size, [at for at, bit in enumerate(bits) if bit is None], start
+    )
+    return code.map(source.kind, Register.select, is_inside, code.rearrange(source, bits), destination)
 
 
 @rearrangement(
@@ -301,6 +358,7 @@ def extract(op: Op) -> Run:
         lambda op: slice_problem(op, op.results[0], op.operand("source")),
     ],
     precondition=lambda op: slice_exists(op, "insert", op.results[0], op.operand("source")),
+    lower=lower_insert,
 )
 def insert(op: Op) -> Run:
     """A tile with one slice replaced."""

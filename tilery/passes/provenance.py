@@ -59,14 +59,27 @@ class Reach:
 
     @cached_property
     def written(self) -> Positions:
-        writes = [at for op, at in self.of.items() if Effects.WRITES in self._specs[op.name].effects_of(op)]
-        known = [at for at in writes if at is not None]
-        return frozenset[int]().union(*known) if len(known) == len(writes) else None
+        return self._reached_with(Effects.WRITES)
+
+    @cached_property
+    def read(self) -> Positions:
+        return self._reached_with(Effects.READS)
 
     def may_be_written(self, access: ir.Op) -> bool:
-        """Whether the kernel writes through a parameter that this op reads through."""
-        at = self.of[access]
-        return self.written is None or bool(self.written if at is None else self.written & at)
+        """Whether the kernel writes through a parameter that this op goes through."""
+        return _may_meet(self.written, self.of[access])
+
+    def may_be_read(self, access: ir.Op) -> bool:
+        return _may_meet(self.read, self.of[access])
+
+    def _reached_with(self, effect: Effects) -> Positions:
+        reached = [at for op, at in self.of.items() if effect in self._specs[op.name].effects_of(op)]
+        known = [at for at in reached if at is not None]
+        return frozenset[int]().union(*known) if len(known) == len(reached) else None
+
+
+def _may_meet(all_accesses: Positions, one: Positions) -> bool:
+    return all_accesses is None or bool(all_accesses if one is None else all_accesses & one)
 
 
 def _addressing(values: Iterable[ir.Value]) -> list[ir.Value]:

@@ -56,6 +56,11 @@ class Element:
         return f"{self.allocation.name} at {place}"
 
 
+def owner_of_argument(array: Array, source: Any) -> Owner:
+    """`source` is the caller's own object, of which `array` may be only NumPy's view."""
+    return owner_of(source if hasattr(source, "untyped_storage") else array)
+
+
 class Allocation:
     """An argument, a global or a chunk's scratch memory, from its first element to its last."""
 
@@ -88,7 +93,7 @@ class Allocation:
 
     @property
     def owner(self) -> Owner:
-        return owner_of(self._source if hasattr(self._source, "untyped_storage") else self.array)
+        return owner_of_argument(self.array, self._source)
 
     def cells(self, dtype: np.dtype[Any]) -> tuple[Array, int]:
         """The memory as a flat array of `dtype`, and the pointer to its first element."""

@@ -8,14 +8,14 @@ from typing import Any
 from tilery.ir import Op
 from tilery.plugin.fields import Field
 from tilery.plugin.hooks import hookimpl
-from tilery.plugin.spec import OpSpec, Run, Target
+from tilery.plugin.spec import Lowering, OpSpec, Run, Target
 from tilery.plugin.syntax import Parser, Statement
 
 Execute = Callable[..., Run]
 
 
 class Family:
-    """A named group of ops that implements the list, parse and execute hooks for them.
+    """A named group of ops that implements the list, parse, execute and lower hooks for them.
 
     `defaults` are `OpSpec` arguments that all its ops share unless they say otherwise.
     """
@@ -54,6 +54,11 @@ class Family:
     def tilery_execute(self, op: Op) -> Run | None:
         spec = self._specs.get(op.name)
         return spec.execute(op) if spec and spec.execute and not spec.takes_target else None
+
+    @hookimpl
+    def tilery_lower(self, op: Op) -> Lowering | None:
+        spec = self._specs.get(op.name)
+        return spec.lower if spec else None
 
     @hookimpl(specname="tilery_execute")
     def tilery_execute_for_target(self, op: Op, target: Target) -> Run | None:

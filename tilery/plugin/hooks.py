@@ -10,7 +10,7 @@ import pluggy
 from tilery.errors import KernelFault
 from tilery.ir import Op
 from tilery.plugin.context import Launch, Observer
-from tilery.plugin.spec import Effects, OpSpec, Run, Target
+from tilery.plugin.spec import Effects, Lowering, OpSpec, Run, Target
 from tilery.plugin.syntax import Parser, Statement
 from tilery.plugin.tools import Needs
 
@@ -36,6 +36,11 @@ def tilery_execute(op: Op, spec: OpSpec, target: Target) -> Run | None:
     This is called once per op when a kernel is planned. A wrapper (`hookimpl(wrapper=True)`) can replace
     the callable with one that calls it. Wrappers always see whole batches, and may not change the arrays.
     """
+
+
+@hookspec(firstresult=True)
+def tilery_lower(op: Op, spec: OpSpec) -> Lowering | None:
+    """Return the callable that writes native code for `op`, or None if you have none for it."""
 
 
 @hookspec

@@ -20,6 +20,12 @@ It returns the result, or a tuple if the op declares several results or a variad
 An op with regions returns a generator instead, which yields requests and then returns the same.
 """
 
+Lowering: TypeAlias = Callable[..., Any]
+"""`lower(code, *operands)` writes an op's native code. Operands and results are laid out as for `Run`.
+
+It may raise NotImplementedError, then or when its tiles are read, and the kernel is then interpreted.
+"""
+
 Rule: TypeAlias = Callable[[Op], str | None]
 """A verifier rule. It returns what is wrong with the op, if anything.
 
@@ -88,6 +94,8 @@ class OpSpec:
     """`execute(op)` is called once per op when a kernel is planned. Only module-level ops have none."""
     takes_target: bool = False
     """Whether it is `execute(op, target)` instead."""
+    lower: Lowering | None = None
+    """The same bits as from `execute`, in native code. A kernel with an op that has none is interpreted."""
     opcode: int | None = None
     """Without one, the op exists in text only."""
     since: Version = FIRST_VERSION

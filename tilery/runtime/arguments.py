@@ -24,10 +24,9 @@ from tilery.runtime.memory.space import Memory
 Bound: TypeAlias = int
 """A pointer, a signed integer (but 0 or 1 for i1), or the unsigned bits of a float."""
 
-Span: TypeAlias = tuple[int, int, bool, bool, Array]
-"""The address of an array's first element, the bytes from there to the end of its last, whether it is
-writable, whether all those bytes are its own, and the array. Nothing lies below the address, since negative
-strides are refused."""
+Span: TypeAlias = tuple[int, int, NamedArray]
+"""The address of an array's first element, the bytes from there to the end of its last, and the array.
+Nothing lies below the address, since negative strides are refused."""
 
 F64_LARGEST = numerics.FORMATS["f64"].largest
 
@@ -84,7 +83,7 @@ class Signature:
             if named.reaches:
                 return None
             words[at] = index
-            spans.append(_span(named.array))
+            spans.append(_span(named))
         return words, spans
 
     def values(self, bound: Sequence[Bound]) -> dict[Key, Any]:
@@ -117,16 +116,12 @@ class Signature:
         return checked, origins
 
 
-def _span(array: Array) -> Span:
-    flags = array.flags
-    if flags.c_contiguous:
-        return host_arrays.address_of(array), array.nbytes, flags.writeable, True, array
-    size, is_dense = array.itemsize, True
-    for stride, extent in sorted(zip(array.strides, array.shape)):
-        if extent > 1:
-            is_dense &= stride <= size
-            size += (extent - 1) * stride
-    return host_arrays.address_of(array), size, flags.writeable, is_dense, array
+def _span(named: NamedArray) -> Span:
+    array = named.array
+    if array.flags.c_contiguous:
+        return host_arrays.address_of(array), array.nbytes, named
+    last = sum((extent - 1) * stride for extent, stride in zip(array.shape, array.strides))
+    return host_arrays.address_of(array), last + array.itemsize, named
 
 
 def _scalar(value: Bound, dtype: np.dtype[Any]) -> Array:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -32,6 +32,9 @@ from tilery.runtime.state import LaunchState
 _LARGE_TILE = 4096
 """From about here, temporaries are worth keeping mapped and BLAS would start threads of its own."""
 
+Veto: TypeAlias = Callable[[Mapping[Any, Any], int, int], bool]
+"""It is asked before any block runs, with the values that all share and the numbers of blocks and chunks."""
+
 
 class Kernel:
     def __init__(self, plan: Plan, registry: Registry, globals: Mapping[str, Array]) -> None:
@@ -45,6 +48,12 @@ class Kernel:
         """What the last launch began with, and from what. A test suite launches the same thing many times."""
 
     def launch(self, grid: Any, args: Any) -> None:
+        self.interpret(grid, args)
+
+    def interpret(
+        self, grid: Any, args: Any, left: Sequence[range] | None = None, unless: Veto | None = None
+    ) -> None:
+        """`left` has the numbers of the blocks to run, if not all."""
         plan, grid, memory = self._plan, parse_grid(grid), Memory()
         bound, reached = self._signature.bind(args, memory)
         pointers = {
@@ -69,7 +78,9 @@ class Kernel:
         is_complete = False
         try:
             with np.errstate(all="ignore"):
-                self._run(launch, *self._begin(launch, bound))
+                shared, chunks = self._begin(launch, bound)
+                if not (unless and unless(shared.values, blocks, chunks.count)):
+                    self._run(launch, shared, chunks if left is None else Chunks(plan, grid, left))
             is_complete = True
         except KernelFault as fault:
             sink.raised(fault, self._hooks)

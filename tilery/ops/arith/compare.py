@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from tilery.ops.arith.family import family
-from tilery.ops.common import SIGNEDNESS, is_signed
+from tilery.ops.common import SIGNEDNESS, format_of, is_signed
 from tilery.plugin import (
     BOOL_TILE,
     FLOAT_TILE,
@@ -18,13 +18,16 @@ from tilery.plugin import (
     Attribute,
     Context,
     Enum,
+    Formula,
     Op,
     Operand,
     PassesOn,
+    Register,
     Result,
     Run,
     any_of,
     ir,
+    lanewise,
     numerics,
     same_type,
 )
@@ -39,6 +42,16 @@ COMPARISONS: dict[str, np.ufunc] = {
 }
 PREDICATE = Attribute("comparison_predicate", Enum("comparison_predicate", tuple(COMPARISONS)))
 ORDERING = Attribute("comparison_ordering", Enum("comparison_ordering", ("unordered", "ordered")))
+LLVM_PREDICATES = dict(zip(COMPARISONS, ("eq", "ne", "lt", "le", "gt", "ge")))
+
+
+@lanewise
+def comparing_floats(op: Op) -> Formula:
+    predicate = (
+        op.attributes["comparison_ordering"][0] + LLVM_PREDICATES[op.attributes["comparison_predicate"]]
+    )
+    widen = partial(numerics.formulas.widen, source=format_of(op.operand("lhs").tile.element))
+    return lambda lhs, rhs: widen(lhs).compare(predicate, widen(rhs))
 
 
 @family.op(
@@ -54,6 +67,7 @@ ORDERING = Attribute("comparison_ordering", Enum("comparison_ordering", ("unorde
     syntax="$comparison_predicate $comparison_ordering $lhs, $rhs : shared_type($lhs $rhs) -> type($result)",
     rules=[same_type("lhs", "rhs")],
     elementwise=True,
+    lower=comparing_floats,
 )
 def cmpf(op: Op) -> Run:
     """Compare floats. With a NaN, an ordered comparison is false and an unordered one true."""
@@ -86,6 +100,13 @@ def comparing_ramps(op: Op, general: Run) -> Run:
     return run
 
 
+@lanewise
+def comparing_integers(op: Op) -> Formula:
+    predicate = LLVM_PREDICATES[op.attributes["comparison_predicate"]]
+    sign = "" if predicate in ("eq", "ne") else op.attributes["signedness"][0]
+    return lambda lhs, rhs: lhs.compare(sign + predicate, rhs)
+
+
 @family.op(
     "cmpi",
     [PREDICATE, SIGNEDNESS, Operand("lhs", INT_TILE), Operand("rhs", INT_TILE), Result("result", BOOL_TILE)],
@@ -94,6 +115,7 @@ def comparing_ramps(op: Op, general: Run) -> Run:
     rules=[same_type("lhs", "rhs")],
     elementwise=True,
     affine=comparing_ramps,
+    lower=comparing_integers,
 )
 def cmpi(op: Op) -> Run:
     """Compare integers."""
@@ -124,6 +146,7 @@ def chosen_marks(op: Op, operands: Sequence[Array], marks: Sequence[Array]) -> A
     rules=[same_type("val_if_true", "val_if_false", "result"), whole_bytes],
     elementwise=True,
     undefined=chosen_marks,
+    lower=lanewise(lambda op: Register.select),
 )
 def select(op: Op) -> Run:
     """Choose each element from one of two tiles."""

@@ -19,7 +19,21 @@ from tilery.ops.common import (
     is_signed,
     overflows,
 )
-from tilery.plugin import INT_TILE, Array, Attribute, Context, Hazard, Op, PassesOn, Run, any_of, ir, numerics
+from tilery.plugin import (
+    INT_TILE,
+    Array,
+    Attribute,
+    Context,
+    Formula,
+    Hazard,
+    Op,
+    PassesOn,
+    Run,
+    any_of,
+    ir,
+    lanewise,
+    numerics,
+)
 
 Ramp = numerics.Ramp
 
@@ -36,7 +50,18 @@ def integer_run(op: Op, function: Callable[..., Array], signed: bool = True) -> 
     )
 
 
-integer_op = partial(declare_elementwise, family, INT_TILE, run=integer_run)
+def integer_formula(op: Op, formula: Formula) -> Formula:
+    """An op with a signedness passes it on. As in `integer_run`, an i1 is computed in eight bits."""
+    signed = op.attributes.get("signedness") != "unsigned"
+    if "signedness" in op.attributes:
+        formula = partial(formula, signed=signed)
+    if op.results[0].tile.element is not ir.I1:
+        return formula
+    return lambda *operands: formula(*(each.resize("i8", signed) for each in operands)).resize("i1")
+
+
+formulas = numerics.integer_formulas
+integer_op = partial(declare_elementwise, family, INT_TILE, run=integer_run, fit=integer_formula)
 
 
 def linear(combine: Callable[[Any, Any], Any], op: Op, general: Run) -> Run:
@@ -92,24 +117,45 @@ loses_bits = overflows(lambda r, a, count: r >> count != a)
 adding, subtracting = partial(linear, operator.add), partial(linear, operator.sub)
 
 
-def wrapping_op(name: str, opcode: int, function: Callable[..., Array], summary: str, **options: Any) -> None:
-    integer_op(name, opcode, "lhs rhs", [OVERFLOW], function, summary, **options)
+def wrapping_op(
+    name: str, opcode: int, function: Callable[..., Array], formula: Formula, summary: str, **options: Any
+) -> None:
+    integer_op(name, opcode, "lhs rhs", [OVERFLOW], function, summary, formula=formula, **options)
 
 
-def signed_op(name: str, opcode: int, function: Callable[..., Array], summary: str, **options: Any) -> None:
-    integer_op(name, opcode, "lhs rhs", [SIGNEDNESS], function, summary, **options)
+def signed_op(
+    name: str, opcode: int, function: Callable[..., Array], formula: Formula, summary: str, **options: Any
+) -> None:
+    integer_op(name, opcode, "lhs rhs", [SIGNEDNESS], function, summary, formula=formula, **options)
 
 
-wrapping_op("addi", 3, np.add, "Sum.", hazards=sum_wraps, affine=adding)
-wrapping_op("subi", 104, np.subtract, "Difference.", hazards=difference_wraps, affine=subtracting)
-wrapping_op("muli", 78, np.multiply, "Low half of the product.", hazards=product_wraps, affine=scaling)
-wrapping_op("shli", 96, partial(shift, np.left_shift), "Shift left.", hazards=loses_bits)
-signed_op("shri", 97, partial(shift, np.right_shift), "Shift right, arithmetically if signed.")
-signed_op("remi", 90, np.fmod, "Remainder with the sign of `lhs`.", hazards=lambda op: [BY_ZERO])
-signed_op("maxi", 70, np.maximum, "Maximum.")
-signed_op("mini", 72, np.minimum, "Minimum.")
-integer_op("negi", 80, "source", [NEGATION_OVERFLOW], np.negative, "Negation.", hazards=negation_wraps)
-integer_op("absi", 1, "source", [], np.abs, "Magnitude.")
+wrapping_op("addi", 3, np.add, operator.add, "Sum.", hazards=sum_wraps, affine=adding)
+wrapping_op(
+    "subi", 104, np.subtract, operator.sub, "Difference.", hazards=difference_wraps, affine=subtracting
+)
+wrapping_op(
+    "muli", 78, np.multiply, operator.mul, "Low half of the product.", hazards=product_wraps, affine=scaling
+)
+wrapping_op("shli", 96, partial(shift, np.left_shift), formulas.shift_left, "Shift left.", hazards=loses_bits)
+signed_op(
+    "shri", 97, partial(shift, np.right_shift), formulas.shift_right, "Shift right, arithmetically if signed."
+)
+signed_op(
+    "remi", 90, np.fmod, formulas.remainder, "Remainder with the sign of `lhs`.", hazards=lambda op: [BY_ZERO]
+)
+signed_op("maxi", 70, np.maximum, formulas.maximum, "Maximum.")
+signed_op("mini", 72, np.minimum, formulas.minimum, "Minimum.")
+integer_op(
+    "negi",
+    80,
+    "source",
+    [NEGATION_OVERFLOW],
+    np.negative,
+    "Negation.",
+    formula=operator.neg,
+    hazards=negation_wraps,
+)
+integer_op("absi", 1, "source", [], np.abs, "Magnitude.", formula=abs)
 
 
 def bitwise_run(op: Op, function: Callable[..., Array]) -> Run:
@@ -121,8 +167,11 @@ def bitwise_run(op: Op, function: Callable[..., Array]) -> Run:
     return lambda context, lhs, rhs: function(lhs, rhs)
 
 
-def bitwise_op(name: str, opcode: int, function: np.ufunc, summary: str, **options: Any) -> None:
-    integer_op(name, opcode, "lhs rhs", [], function, summary, run=bitwise_run, **options)
+def bitwise_op(
+    name: str, opcode: int, function: Callable[[Any, Any], Any], summary: str, **options: Any
+) -> None:
+    lower = lanewise(lambda op: function)
+    integer_op(name, opcode, "lhs rhs", [], function, summary, run=bitwise_run, lower=lower, **options)
 
 
 def settled_by(absorbs: Callable[[Array], Array]) -> PassesOn:
@@ -135,9 +184,9 @@ def settled_by(absorbs: Callable[[Array], Array]) -> PassesOn:
     return PassesOn(rule)
 
 
-bitwise_op("andi", 4, np.bitwise_and, "Bitwise and.", undefined=settled_by(lambda tile: tile == 0))
-bitwise_op("ori", 82, np.bitwise_or, "Bitwise or.", undefined=settled_by(lambda tile: ~tile == 0))
-bitwise_op("xori", 108, np.bitwise_xor, "Bitwise exclusive or.")
+bitwise_op("andi", 4, operator.and_, "Bitwise and.", undefined=settled_by(lambda tile: tile == 0))
+bitwise_op("ori", 82, operator.or_, "Bitwise or.", undefined=settled_by(lambda tile: ~tile == 0))
+bitwise_op("xori", 108, operator.xor, "Bitwise exclusive or.")
 
 
 def division_run(op: Op, divide: Callable[..., Array]) -> Run:
@@ -179,9 +228,19 @@ integer_op(
     numerics.divide_integers,
     "Quotient.",
     run=division_run,
+    lower=lanewise(
+        lambda op: integer_formula(op, partial(formulas.divide, mode=op.attributes["rounding"])), 10
+    ),
     rules=[floor_needs_sign],
     hazards=division_hazards,
 )
 integer_op(
-    "mulhii", 77, "x y", [], numerics.multiply_high, "High half of the unsigned product.", run=high_half_run
+    "mulhii",
+    77,
+    "x y",
+    [],
+    numerics.multiply_high,
+    "High half of the unsigned product.",
+    run=high_half_run,
+    lower=lanewise(lambda op: formulas.multiply_high),
 )

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from tilery.ops.atomics.changes import compare_and_swap, modification
+from tilery.ops.atomics.changes import compare_and_swap, modification, modification_formula, swap_formula
 from tilery.ops.common import SCOPE, SCOPES, ordering, semantics, token_ordered
 from tilery.ops.memory.access_rules import through_pointers, through_view, view_of
-from tilery.ops.memory.pointers import MASK, VALUE
+from tilery.ops.memory.pointers import MASK, VALUE, lazy_lanes
 from tilery.ops.memory.view_access import (
     INDEX,
     MULTIMEM_WRITE_SYNTAX,
@@ -19,19 +19,22 @@ from tilery.ops.memory.view_access import (
     inbounds,
 )
 from tilery.ops.memory.view_bounds import within_view
-from tilery.ops.memory.views import TensorView, Tiling
+from tilery.ops.memory.views import LazyView, TensorView, Tiling
 from tilery.plugin import (
     POINTER_TILE,
     TILE,
     Array,
     Attribute,
+    Code,
     Context,
     Effects,
     Enum,
     Family,
     Lanes,
+    LazyTile,
     Op,
     Operand,
+    Register,
     Result,
     Role,
     Run,
@@ -73,6 +76,11 @@ def reduces_into_plain_view(op: Op) -> str | None:
     return mode_problem(op.attributes["mode"], view.tensor.element)
 
 
+def lower_rmw(code: Code, pointers: LazyTile, arg: LazyTile, mask: LazyTile | None, token: None) -> object:
+    change = modification_formula(code.op.attributes["mode"], code.op.results[0].tile.element)
+    return code.update(lazy_lanes(code, pointers, mask), change, arg), None
+
+
 @family.op(
     "atomic_rmw_tko",
     token_ordered(ANY_ORDER, SCOPE, Attribute("mode", MODES), POINTERS, ARG, MASK, OLD),
@@ -84,6 +92,7 @@ def reduces_into_plain_view(op: Op) -> str | None:
         same_type("arg", "result"),
         lambda op: mode_problem(op.attributes["mode"], op.results[0].tile.element),
     ],
+    lower=lower_rmw,
 )
 def atomic_rmw_tko(op: Op) -> Run:
     """Read, modify and write, and return what was read."""
@@ -100,6 +109,13 @@ def atomic_rmw_tko(op: Op) -> Run:
     return run
 
 
+def lower_cas(
+    code: Code, pointers: LazyTile, cmp: LazyTile, val: LazyTile, mask: LazyTile | None, token: None
+) -> object:
+    old = code.update(lazy_lanes(code, pointers, mask), swap_formula, cmp, val)
+    return old if mask is None else code.map(old.kind, Register.select, mask, old, cmp), None
+
+
 @family.op(
     "atomic_cas_tko",
     token_ordered(ANY_ORDER, SCOPE, POINTERS, CMP, VAL, MASK, OLD),
@@ -111,6 +127,7 @@ def atomic_rmw_tko(op: Op) -> Run:
         same_type("cmp", "val", "result"),
         lambda op: mode_problem("cas", op.results[0].tile.element),
     ],
+    lower=lower_cas,
 )
 def atomic_cas_tko(op: Op) -> Run:
     """Write `val` where memory has the bits of `cmp`, and return what was there."""
@@ -137,6 +154,13 @@ def reduce_into_view(op: Op, mode: str) -> Run:
     return run
 
 
+def lower_reduction(
+    code: Code, view: LazyView, index: tuple[LazyTile, ...], value: LazyTile, token: None
+) -> None:
+    change = modification_formula(code.op.attributes["mode"], code.op.operand("value").tile.element)
+    code.update(Tiling(code.op).lazy_place(code, view, index), change, value)
+
+
 @family.op(
     "atomic_red_view_tko",
     token_ordered(ordering("relaxed"), DEVICE_SCOPE, COMBINING_MODE, inbounds((13, 5)), VIEW, INDEX, VALUE),
@@ -146,6 +170,7 @@ def reduce_into_view(op: Op, mode: str) -> Run:
     f": type($value), {VIEW_TYPES} -> type($result_token)",
     rules=[reduces_into_plain_view, *through_view("value")],
     precondition=within_view,
+    lower=lower_reduction,
 )
 def atomic_red_view_tko(op: Op) -> Run:
     """Combine a tile into a view."""

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from tilery.ops.atomics.sequence import in_sequence
-from tilery.plugin import Array, Change, numerics
+from tilery.ops.common import format_of, intrinsic
+from tilery.plugin import Array, Change, Formula, Register, ir, numerics
 
 _LONGEST_SUM, _CROWD = 4096, 8
 _UFUNCS: dict[str, np.ufunc] = {
@@ -21,6 +23,16 @@ _UFUNCS: dict[str, np.ufunc] = {
     "min": np.minimum,
     "umax": np.maximum,
     "umin": np.minimum,
+}
+_FORMULAS: dict[str, Formula] = {
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "add": operator.add,
+    "max": intrinsic("smax"),
+    "min": intrinsic("smin"),
+    "umax": intrinsic("umax"),
+    "umin": intrinsic("umin"),
 }
 
 
@@ -47,6 +59,20 @@ def modification(mode: str, is_float: bool, wants_old: bool) -> Change:
         return in_sequence(cells, indices, [values], ufunc, running).view(dtype)
 
     return change
+
+
+def modification_formula(mode: str, element: ir.ElementType) -> Formula:
+    if mode == "xchg":
+        return lambda old, new: new
+    if not element.is_float:
+        return _FORMULAS[mode]
+    formulas = numerics.formulas
+    add = formulas.flushing(operator.add) if element is ir.F32 else operator.add
+    return formulas.in_format(add, format_of(element))
+
+
+def swap_formula(old: Register, expected: Register, new: Register) -> Register:
+    return old.bits().equals(expected.bits()).select(new, old)
 
 
 def exchange(cells: Array, indices: Array, operands: Sequence[Array]) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Sequence
 
@@ -89,6 +90,7 @@ def print_tko(op: Op) -> Run:
     opcode=5,
     syntax="$condition, $message : type($condition)",
     effects=Effects.MAY_FAULT,
+    lower=lambda code, condition: code.give_up_if(code.any(code.map("i1", operator.invert, condition))),
 )
 def assert_(op: Op) -> Run:
     """Print a line for each false element, and then fault."""

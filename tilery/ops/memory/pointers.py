@@ -15,9 +15,13 @@ from tilery.plugin import (
     POINTER_TILE,
     TILE,
     Array,
+    Code,
     Context,
+    Formula,
     Hazard,
     Lanes,
+    LazyLanes,
+    LazyTile,
     Op,
     Operand,
     Parser,
@@ -28,6 +32,7 @@ from tilery.plugin import (
     Syntax,
     Value,
     ir,
+    lanewise,
     numerics,
     same_type,
 )
@@ -82,6 +87,14 @@ def through_ramps(op: Op, general: Run) -> Run:
     return general
 
 
+@lanewise
+def advancing(op: Op) -> Formula:
+    size = pointer_type(op.results[0]).pointee.bits // 8
+    if not size:
+        raise NotImplementedError
+    return lambda pointers, elements: pointers + elements.resize("i64") * size
+
+
 @family.op(
     "offset",
     [Operand("ptr", POINTER_TILE), Operand("offset", INT_TILE), Result("result", POINTER_TILE)],
@@ -91,6 +104,7 @@ def through_ramps(op: Op, general: Run) -> Run:
     elementwise=True,
     hazards=wrapping_around,
     affine=advancing_ramps,
+    lower=advancing,
 )
 def offset(op: Op) -> Run:
     """Advance pointers by a signed number of elements."""
@@ -101,6 +115,12 @@ def offset(op: Op) -> Run:
         return pointers + (elements >> 1 if bits == 4 else np.multiply(elements, bits // 8, dtype=np.int64))
 
     return run
+
+
+def lazy_lanes(code: Code, pointers: LazyTile, mask: LazyTile | None) -> LazyLanes:
+    """The place of an op whose first operand is its pointers."""
+    operand = code.op.inputs()[0]
+    return LazyLanes(pointer_type(operand).pointee, operand.shape, pointers, mask)
 
 
 def parse_load(parser: Parser, op: Op) -> None:
@@ -127,6 +147,10 @@ def print_load(printer: Printer, op: Op) -> None:
     syntax=Syntax(parse_load, print_load),
     rules=[*through_pointers("source", "result"), same_type("paddingValue", "result")],
     affine=through_ramps,
+    lower=lambda code, source, mask, padding, token: (
+        code.load(lazy_lanes(code, source, mask), padding),
+        None,
+    ),
     **LOADS,
 )
 def load_ptr_tko(op: Op) -> Run:
@@ -149,6 +173,9 @@ def load_ptr_tko(op: Op) -> Run:
     ": type($destination), type($value) (, type($mask))? -> type($result_token)",
     rules=through_pointers("destination", "value"),
     affine=through_ramps,
+    lower=lambda code, destination, value, mask, token: code.store(
+        lazy_lanes(code, destination, mask), value
+    ),
     **STORES,
 )
 def store_ptr_tko(op: Op) -> Run:

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from tilery.ops.common import RESULT_TOKEN, token_ordered
 from tilery.ops.memory.family import family
-from tilery.plugin import TOKEN, Op, Operand, Result, Run
+from tilery.plugin import TOKEN, Operand, Result
 
 
-def token(op: Op) -> Run:
-    return lambda context, *tokens: None
+def no_value(context: object, *tokens: object) -> None:
+    return None
 
+
+TOKEN_ONLY: dict[str, Any] = {"execute": lambda op: no_value, "lower": no_value}
 
 family.declare(
     "make_token",
     [Result("result", TOKEN)],
     opcode=68,
     syntax=": type($result)",
-    execute=token,
+    **TOKEN_ONLY,
     summary="A token that depends on nothing.",
 )
 family.declare(
@@ -25,7 +29,7 @@ family.declare(
     opcode=60,
     syntax="$tokens : type($result)",
     rules=[lambda op: "expected two or more tokens" if len(op.inputs()) < 2 else None],
-    execute=token,
+    **TOKEN_ONLY,
     summary="A token that depends on several.",
 )
 family.declare(
@@ -34,7 +38,7 @@ family.declare(
     opcode=122,
     since=(13, 4),
     syntax="$token",
-    execute=token,
+    **TOKEN_ONLY,
     summary="Order accesses through aliases of one location, which are one address here.",
 )
 
@@ -43,7 +47,7 @@ def grid_dependency(name: str, opcode: int, summary: str) -> None:
     """Each launch ends before the next begins, so there is never a grid to wait for or to release early."""
     syntax = "(token = $token)? -> type($result_token)"
     family.declare(
-        name, token_ordered(), opcode=opcode, since=(13, 4), syntax=syntax, execute=token, summary=summary
+        name, token_ordered(), opcode=opcode, since=(13, 4), syntax=syntax, summary=summary, **TOKEN_ONLY
     )
 
 

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from tilery.ops.common import HINTS, OPTIONAL_SCOPE, semantics, token_ordered
+from tilery.ops.common import HINTS, OPTIONAL_SCOPE, lazy_constant, semantics, token_ordered
 from tilery.ops.memory.access_rules import through_view
 from tilery.ops.memory.family import LOAD_ORDER, LOADS, ORDER, STORE_ORDER, STORES, family
 from tilery.ops.memory.view_bounds import within_view
-from tilery.ops.memory.views import TensorView, Tiling
+from tilery.ops.memory.views import LazyView, TensorView, Tiling
 from tilery.plugin import (
     INT_TILE,
     TILE,
     TILE_VIEW,
     Array,
     Attribute,
+    Code,
     Context,
     Enum,
     Kind,
+    LazyTile,
     Op,
     Operand,
     Result,
@@ -76,6 +79,13 @@ def load(op: Op) -> Run:
     return run
 
 
+def lower_load(code: Code, view: LazyView, index: Sequence[LazyTile], token: None) -> tuple[LazyTile, None]:
+    tiling, tile = Tiling(code.op), code.op.results[0].tile
+    padding = padding_of(tiling.type)
+    filler = None if padding is None else lazy_constant(code, tile, padding.tobytes())
+    return code.load(tiling.lazy_place(code, view, index), filler), None
+
+
 def store(op: Op) -> Run:
     tiling, (order, scope) = Tiling(op), semantics(op)
 
@@ -83,6 +93,10 @@ def store(op: Op) -> Run:
         context.store(tiling.place(view, index), tile, order, scope)
 
     return run
+
+
+def lower_store(code: Code, tile: LazyTile, view: LazyView, index: Sequence[LazyTile], token: None) -> None:
+    code.store(Tiling(code.op).lazy_place(code, view, index), tile)
 
 
 def multimem_store(op: Op) -> Run:
@@ -100,6 +114,7 @@ family.declare(
     precondition=within_view,
     **LOADS,
     execute=load,
+    lower=lower_load,
     summary="Load a tile. What overhangs is the view's padding value, or undefined without one.",
 )
 family.declare(
@@ -112,6 +127,7 @@ family.declare(
     precondition=within_view,
     **STORES,
     execute=store,
+    lower=lower_store,
     summary="Store a tile, except what overhangs.",
 )
 family.declare(

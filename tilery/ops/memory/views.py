@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from tilery.ops.common import index_of
+from tilery.ops.indexing import tiled_bits
 from tilery.ops.memory.access_rules import pointer_type
 from tilery.ops.memory.family import family
 from tilery.ops.memory.view_syntax import SHAPE_QUERY_SYNTAX, TENSOR_VIEW_SYNTAX, rank_of
@@ -19,18 +20,25 @@ from tilery.plugin import (
     TILE_VIEW,
     Array,
     Box,
+    Code,
     Constraint,
     Context,
     KernelFault,
+    LazyBox,
+    LazyPlace,
+    LazyTile,
     Op,
     Operand,
     Place,
+    Register,
     Result,
     Run,
     axis_range,
+    forward,
     forwarding,
     indexed_lanes,
     ir,
+    kind_of,
     numerics,
     per_block,
     same_type,
@@ -50,6 +58,14 @@ class TensorView:
         return TensorView(
             change(self.base), tuple(map(change, self.extents)), tuple(map(change, self.strides))
         )
+
+
+class LazyView(NamedTuple):
+    """The same in native code."""
+
+    base: Register
+    extents: Sequence[Register]
+    strides: Sequence[Register]
 
 
 class Tiling:
@@ -76,6 +92,22 @@ class Tiling:
         positions = [self._gathered(axis, index) for axis, index in enumerate(indices)]
         return indexed_lanes(element, shape, tensor.base, positions, extents, strides)
 
+    def lazy_place(self, code: Code, tensor: LazyView, indices: Sequence[LazyTile]) -> LazyPlace:
+        view, sparse = self.type, self.type.sparse_dim
+        starts = [
+            code.builder.constant("i64", 0)
+            if axis == sparse
+            else index.value.resize("i64", signed=False) * step
+            for axis, (index, step) in enumerate(zip(indices, self.steps))
+        ]
+        extents, strides = ([sizes[axis] for axis in view.dim_map] for sizes in tensor[1:])
+        box = LazyBox(view.tensor.element, view.tile_shape, tensor.base, starts, extents, strides)
+        if sparse is None:
+            return box
+        rows = code.map("i64", lambda index: index.resize("i64"), indices[sparse])
+        upright = [size if axis == sparse else 1 for axis, size in enumerate(box.shape)]
+        return box.lanes({sparse: code.rearrange(rows, tiled_bits(upright, box.shape))})
+
     def _gathered(self, axis: int, index: Array) -> Array:
         shape = self.type.tile_shape
         if axis != self.type.sparse_dim:
@@ -96,6 +128,18 @@ def sizes_fill_view(op: Op) -> str | None:
     return None
 
 
+def lower_tensor_view(
+    code: Code, base: LazyTile, shape: Sequence[LazyTile], strides: Sequence[LazyTile]
+) -> LazyView:
+    view = cast(ir.TensorViewType, code.op.results[0].type)
+
+    def sizes(static: tuple[int | None, ...], dynamic: Sequence[LazyTile]) -> list[Register]:
+        given = (tile.value.resize("i64", signed=False) for tile in dynamic)
+        return [next(given) if size is None else code.builder.constant("i64", size) for size in static]
+
+    return LazyView(base.value, sizes(view.shape, shape), sizes(view.strides, strides))
+
+
 @family.op(
     "make_tensor_view",
     [
@@ -107,6 +151,7 @@ def sizes_fill_view(op: Op) -> str | None:
     opcode=67,
     syntax=TENSOR_VIEW_SYNTAX,
     rules=[sizes_fill_view, same_type("dynamicShape", "dynamicStrides")],
+    lower=lower_tensor_view,
 )
 def make_tensor_view(op: Op) -> Run:
     """A strided array at a pointer."""
@@ -138,6 +183,7 @@ def tile_view_maker(kind: str, opcode: int, since: tuple[int, int], summary: str
         syntax="$tensor_view : type($result)",
         rules=[cuts_operand],
         execute=forwarding,
+        lower=forward,
         summary=summary,
     )
 
@@ -179,6 +225,12 @@ def shape_query(
 
         return check
 
+    def lower(code: Code, tensor: LazyView) -> list[LazyTile]:
+        of: Any = sizes(code.op)
+        return [
+            LazyTile.of(size.resize(kind_of(r.tile.element))) for size, r in zip(of(tensor), code.op.results)
+        ]
+
     family.declare(
         name,
         [Operand("src", source), SIZES],
@@ -186,6 +238,7 @@ def shape_query(
         syntax=SHAPE_QUERY_SYNTAX,
         rules=[one_size_per_axis],
         execute=execute,
+        lower=lower,
         precondition=fits,
         summary=summary,
     )

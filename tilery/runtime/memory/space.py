@@ -20,14 +20,19 @@ WINDOW_BITS = 42
 _WINDOWS = 1 << (62 - WINDOW_BITS)  # as many again lie below the first, and with them every host address
 _SCATTER = 648_055
 """Odd, and the golden section of the windows: no round distance leads from one array into another."""
-_NULL_PAGE = 1 << 12
+_PAGE = 1 << 12
+
+
+def nth_origin(number: int) -> int:
+    """The middle of the window of a launch's nth array."""
+    return (_WINDOWS + number * _SCATTER % _WINDOWS << WINDOW_BITS) + (1 << WINDOW_BITS - 1)
 
 
 class Memory:
     def __init__(self) -> None:
         self.allocations: dict[int, Allocation] = {}
         """By window: a pointer shifted right by `WINDOW_BITS`."""
-        self._spare_windows: list[int] = []
+        self._spare_origins: list[int] = []
         self._lock = threading.Lock()
         self._by_address: AddressIndex | None = None
 
@@ -35,17 +40,16 @@ class Memory:
         self, name: str, array: Array, argument: str | int | None = None, source: Any = None
     ) -> Allocation:
         with self._lock:
-            unused = _WINDOWS + len(self.allocations) * _SCATTER % _WINDOWS
-            window = self._spare_windows.pop() if self._spare_windows else unused
-            middle = (window << WINDOW_BITS) + (1 << (WINDOW_BITS - 1))
-            allocation = self.allocations[window] = Allocation(name, array, middle, argument, source)
+            origin = self._spare_origins.pop() if self._spare_origins else nth_origin(len(self.allocations))
+            allocation = Allocation(name, array, origin, argument, source)
+            self.allocations[origin >> WINDOW_BITS] = allocation
             self._by_address = None
         return allocation
 
     def remove(self, allocation: Allocation) -> None:
         with self._lock:
             del self.allocations[allocation.pointer >> WINDOW_BITS]
-            self._spare_windows.append(allocation.pointer >> WINDOW_BITS)
+            self._spare_origins.append(allocation.pointer & -_PAGE)
             self._by_address = None
 
     def addresses_of(self, pointers: Array) -> Array:
@@ -114,6 +118,6 @@ class AddressIndex:
         nearer_above = (starts[above] > addresses) & (starts[above] - addresses < addresses - ends[below])
         home = np.where(nearer_above, above, below)
         distance = addresses - starts[home]
-        near = (addresses >= _NULL_PAGE) & (np.abs(distance) < 1 << (WINDOW_BITS - 2))
+        near = (addresses >= _PAGE) & (np.abs(distance) < 1 << (WINDOW_BITS - 2))
         holds = (distance >= 0) & (addresses < ends[home])
         return np.where(near, self._pointers[home] + distance, addresses), holds

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from tilery import card
 from tilery.plugin import Effects, Needs
@@ -19,7 +22,8 @@ _MOST_WAITING = 256
 
 
 class Chunks:
-    def __init__(self, plan: Plan, grid: Grid) -> None:
+    def __init__(self, plan: Plan, grid: Grid, left: Sequence[range] | None = None) -> None:
+        """If some blocks have run already, `left` has the numbers of the others."""
         most = max(min(CHUNK_ELEMENTS // plan.largest_tile, CHUNK_BYTES // (plan.block_bytes + 1)), 1)
         if plan.polls:
             most = 1 if plan.whole_ops else min(most, _MOST_WAITING)
@@ -35,10 +39,18 @@ class Chunks:
         self._grid, self._size = grid, (x, y, z)
         self._counts = [-(-extent // size) for extent, size in zip(grid, self._size)]
         self.count = math.prod(self._counts)
-        self.first = self._cut(0)
+        self._first, self._left = self._cut(0), left
 
-    def __getitem__(self, number: int) -> Blocks:
-        return self._cut(number) if number else self.first
+    def __iter__(self) -> Iterator[Blocks]:
+        for number in range(self.count):
+            blocks = self._cut(number) if number else self._first
+            if self._left is None:
+                yield blocks
+                continue
+            numbers = blocks.numbers()
+            is_left = np.any([(numbers >= some.start) & (numbers < some.stop) for some in self._left], axis=0)
+            if is_left.any():
+                yield blocks if is_left.all() else blocks.where(is_left)
 
     def _cut(self, number: int) -> Blocks:
         spans = []
@@ -56,14 +68,14 @@ class Admission:
     """
 
     def __init__(self, chunks: Chunks, lottery: Lottery | None) -> None:
-        self._chunks, self._lottery, self._cut = chunks, lottery, 0
+        self._chunks, self._lottery = iter(chunks), lottery
         self.capacity = (
             card.properties().multi_processor_count * _BLOCKS_PER_PROCESSOR if lottery else math.inf
         )
         self._room = self.capacity
         self._resident: list[Blocks] = []
         """Those that have not started."""
-        self._next: Blocks | None = chunks.first
+        self._next: Blocks | None = next(self._chunks, None)
 
     @property
     def is_over(self) -> bool:
@@ -80,8 +92,7 @@ class Admission:
                 numbers, room = blocks.numbers().ravel().tolist(), int(self._room)
                 blocks, self._next = blocks.numbered(numbers[:room]), blocks.numbered(numbers[room:])
             else:
-                self._cut += 1
-                self._next = self._chunks[self._cut] if self._cut < self._chunks.count else None
+                self._next = next(self._chunks, None)
             self._resident.append(blocks)
             self._room -= blocks.count
         return self._resident.pop(self._lottery.random.integers(len(self._resident)) if self._lottery else 0)

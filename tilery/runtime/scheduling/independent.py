@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import threading
+from collections.abc import Callable
 from contextvars import copy_context
 
 import numpy as np
@@ -37,7 +38,7 @@ def run_in_order(launch: LaunchState, shared: Frame, chunks: Chunks) -> None:
 
 def run_on_threads(launch: LaunchState, shared: Frame, chunks: Chunks, threads: int) -> None:
     """As on one thread, the earliest chunk that fails is the one that reports."""
-    numbers = itertools.count()
+    pending = enumerate(chunks)
     failures: dict[int, tuple[Exception, BlockContext]] = {}
     lock = threading.Lock()
 
@@ -45,10 +46,10 @@ def run_on_threads(launch: LaunchState, shared: Frame, chunks: Chunks, threads: 
         with np.errstate(all="ignore"):
             while True:
                 with lock:
-                    number = next(numbers)
-                if number >= chunks.count or number > launch.last_wanted:
+                    number, blocks = next(pending, (0, None))
+                if blocks is None or number > launch.last_wanted:
                     return
-                context = BlockContext(launch, shared.for_blocks(chunks[number]), number)
+                context = BlockContext(launch, shared.for_blocks(blocks), number)
                 try:
                     run_region(context, launch.plan.body, context.frame)
                     context.finish()
@@ -59,10 +60,22 @@ def run_on_threads(launch: LaunchState, shared: Frame, chunks: Chunks, threads: 
                         failures[number] = error, context
                         launch.last_wanted = min(launch.last_wanted, number)
 
+    def stop() -> None:
+        launch.last_wanted = -1
+
+    on_threads(work, min(threads, chunks.count), stop)
+    if failures:
+        error, context = failures[min(failures)]
+        context.flush()
+        raise error
+
+
+def on_threads(work: Callable[[], None], count: int, stop: Callable[[], None]) -> None:
+    """Do `work` on this thread and on others. After Ctrl-C, `stop` must make them end soon."""
     # Threads last for one launch, so there is no pool for `fork` to break.
     helpers = [
         threading.Thread(target=copy_context().run, args=(work,), name="tilery", daemon=True)
-        for _ in range(min(threads, chunks.count) - 1)
+        for _ in range(count - 1)
     ]
     try:
         for helper in helpers:
@@ -71,11 +84,7 @@ def run_on_threads(launch: LaunchState, shared: Frame, chunks: Chunks, threads: 
         for helper in helpers:
             helper.join()
     except BaseException:
-        launch.last_wanted = -1
+        stop()
         for helper in filter(threading.Thread.is_alive, helpers):
             helper.join()
         raise
-    if failures:
-        error, context = failures[min(failures)]
-        context.flush()
-        raise error

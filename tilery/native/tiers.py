@@ -1,0 +1,105 @@
+"""Choosing, for each launch, between native code and the interpreter."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tilery import ir, llvm
+from tilery.native import costs, words
+from tilery.native.code import Source, write_kernel
+from tilery.native.running import CompiledKernel
+from tilery.plugin import Array
+from tilery.plugin.allocations import owner_of_argument
+from tilery.plugin.registry import Registry
+from tilery.runtime.arguments import Span, parse_grid
+from tilery.runtime.execution.plan import Plan
+from tilery.runtime.kernel import Kernel
+
+
+class TieredKernel(Kernel):
+    """A kernel is compiled once the time that it has taken, and is about to take, would pay for that."""
+
+    def __init__(
+        self, plan: Plan, registry: Registry, globals: Mapping[str, Array], entry: ir.Op, at_once: bool
+    ) -> None:
+        super().__init__(plan, registry, globals)
+        self._entry, self._registry = entry, registry
+        self._is_hot, self._is_hopeless = at_once, False
+        self._spent, self._next_look = 0.0, costs.writing(plan)
+        self._sources: dict[bool, Source | None] = {}
+        self._compiled: dict[bool, CompiledKernel | None] = {}
+        """Both by whether the launch may write memory by two names."""
+        self._written: Sequence[int] | None = None
+        """Which of the arrays it writes."""
+
+    def launch(self, grid: Any, args: Any) -> None:
+        if not self._is_hot:
+            started = time.perf_counter()
+            self.interpret(
+                grid, args, unless=None if self._is_hopeless else lambda *facts: self._turns_hot(args, *facts)
+            )
+            self._spent += time.perf_counter() - started
+            if not self._is_hot:
+                return
+        left = self.run_natively(grid, args)
+        if left is None or left:
+            self.interpret(grid, args, left)
+
+    def run_natively(self, grid: Any, args: Any) -> list[range] | None:
+        """Returns the blocks that are left, or None if it cannot begin."""
+        x, y, z = parse_grid(grid)
+        if (raw := self._signature.raw(args)) is None or (aliased := self._is_aliased(raw[1])) is None:
+            return None
+        if aliased not in self._compiled:
+            source = self._source(aliased)
+            self._compiled[aliased] = source and CompiledKernel(source, self._plan, self._name)
+            self._sources[aliased] = None
+        if (compiled := self._compiled[aliased]) is None:
+            return None
+        sizes = [number for span in raw[1] for number in span[:2]]
+        return compiled.run(self._layout.pack(x, y, z, *raw[0], *sizes), x * y * z)
+
+    def _turns_hot(self, args: Any, known: Mapping[Any, Any], blocks: int, chunks: int) -> bool:
+        if self._spent < self._next_look and blocks * self._plan.largest_tile < 256 and not self._plan.loops:
+            return False
+        seconds = self._spent + costs.interpreting(self._plan, known, blocks, chunks)
+        if seconds >= self._next_look:
+            raw = self._signature.raw(args)
+            aliased = None if raw is None else self._is_aliased(raw[1])
+            source = None if aliased is None else self._source(aliased)
+            self._next_look = costs.writing(self._plan) + costs.compiling(self._plan)
+            self._is_hopeless = source is None
+            self._is_hot = source is not None and (
+                seconds >= self._next_look or llvm.is_compiled(source.text)
+            )
+        return self._is_hot
+
+    def _source(self, aliased: bool) -> Source | None:
+        if aliased not in self._sources:
+            written = llvm.available() and write_kernel(
+                self._entry, self._registry, self._plan.target, aliased
+            )
+            self._sources[aliased] = written or None
+        return self._sources[aliased]
+
+    def _is_aliased(self, spans: Sequence[Span]) -> bool | None:
+        """None if the kernel may write where it must not, which only the interpreter can tell."""
+        if self._written is None:
+            if (positions := self._plan.reach.written) is None:
+                return None
+            self._layout = words.layout(self._entry)
+            self._written = [
+                n for n, at in enumerate(words.pointer_positions(self._entry)) if at in positions
+            ]
+        is_aliased = False
+        for number in self._written:
+            start, size, named = span = spans[number]
+            if not named.array.flags.writeable:
+                return None
+            for other in spans:
+                is_aliased |= other[0] < start + size and start < other[0] + other[1] and other is not span
+            if named.array.base is not None and not is_aliased:
+                is_aliased = not owner_of_argument(named.array, named.source).is_private
+        return is_aliased

@@ -1,0 +1,68 @@
+"""How a launch's numbers reach native code: as the grid, a word for each parameter, the address and the size
+of each array, and the addresses of routines."""
+
+from __future__ import annotations
+
+import struct
+from typing import NamedTuple
+
+from tilery import ir
+from tilery.llvm import BITS, Register
+from tilery.plugin.lazy import kind_of
+from tilery.runtime.memory.space import nth_origin
+
+_GRID = 3
+
+
+class Home(NamedTuple):
+    """An array: the pointer that the kernel has to it, its true address, and its size in bytes."""
+
+    origin: Register
+    address: Register
+    size: Register
+
+
+def pointer_positions(entry: ir.Op) -> list[int]:
+    elements = (getattr(parameter.type, "element", None) for parameter in entry.regions[0].arguments)
+    return [at for at, element in enumerate(elements) if isinstance(element, ir.PointerType)]
+
+
+def layout(entry: ir.Op) -> struct.Struct:
+    """Of all but the routines. The bits of a float come unsigned."""
+    parameters = ("Q" if each.tile.element.is_float else "q" for each in entry.regions[0].arguments)
+    return struct.Struct("q" * _GRID + "".join(parameters) + "Qq" * len(pointer_positions(entry)))
+
+
+class Words:
+    """Reads them in the code."""
+
+    def __init__(self, entry: ir.Op, pointer: Register) -> None:
+        self._pointer, self._parameters = pointer, entry.regions[0].arguments
+        self._arrays = {position: n for n, position in enumerate(pointer_positions(entry))}
+        self.externals: list[int] = []
+
+    def grid(self) -> list[Register]:
+        return [self._word(axis).resize("i32") for axis in range(_GRID)]
+
+    def parameter(self, position: int) -> Register:
+        if position in self._arrays:
+            return self.home(position).origin
+        kind = kind_of(self._parameters[position].tile.element)
+        return self._word(_GRID + position).resize(f"i{BITS[kind]}").view(kind)
+
+    def home(self, position: int) -> Home:
+        number = self._arrays[position]
+        at = _GRID + len(self._parameters) + 2 * number
+        return Home(
+            self._pointer.builder.constant("i64", nth_origin(number)), self._word(at), self._word(at + 1)
+        )
+
+    def external(self, address: int) -> Register:
+        if address not in self.externals:
+            self.externals.append(address)
+        at = _GRID + len(self._parameters) + 2 * len(self._arrays) + self.externals.index(address)
+        return self._word(at).cast("inttoptr", "ptr")
+
+    def _word(self, number: int) -> Register:
+        cell = self._pointer.at(number, "i64")
+        return cell.builder.pure("i64", 1, f"load i64, {cell}", cell)
