@@ -43,7 +43,7 @@ class Mode(NamedTuple):
 @settings.remembered
 def current() -> Mode:
     strict = settings.strict()
-    settings.keep_going()  # a wrong value is refused now, and not at the first finding
+    settings.keep_going(), settings.threads()  # a wrong value is refused now, and not when it is needed
     target = Target(settings.architecture(), settings.seed() if strict else None, settings.card_sums())
     native = "never" if settings.poison() else settings.native()
     others = settings.spool(), native, settings.traced_blocks(), settings.post_mortem()

@@ -21,10 +21,12 @@ class Wrapper:
         return (yield)
 
 
-def run(kernel, module, **options):
+def run(kernel, module, native="never", **options):
     args = kernel.fresh_arguments()
     module.kernels.clear()  # a plan remembers its chunks
-    tilery.launch(module, kernel.grid, args, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TILERY_NATIVE", native)
+        tilery.launch(module, kernel.grid, args, **options)
     return args
 
 
@@ -64,6 +66,7 @@ WAYS = {
     "unsimplified": run_unsimplified,
     "poisoned": run_poisoned,
     "reprinted": lambda kernel, module: run(kernel, tilery.load(str(module))),
+    "native": lambda kernel, module: run(kernel, module, native="always"),
     "checked": lambda kernel, module: run(kernel, module, check=True),
 }
 

@@ -13,3 +13,9 @@ def small_chunks(monkeypatch):
 def default_settings(monkeypatch):
     for name in ("TILERY_CHECK", "TILERY_THREADS", "TILERY_UNDEFINED"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TILERY_NATIVE", "never")
+
+
+@pytest.fixture(params=["never", "always"])
+def either_tier(request, default_settings, monkeypatch):
+    monkeypatch.setenv("TILERY_NATIVE", request.param)

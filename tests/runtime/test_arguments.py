@@ -134,7 +134,7 @@ def test_a_read_only_array_is_never_written():
     assert (copy.kind, str(copy)) == ("out-of-bounds", str(caught.value))
 
 
-@pytest.mark.parametrize("name", ["TILERY_CHECK", "TILERY_UNDEFINED", "TILERY_THREADS"])
+@pytest.mark.parametrize("name", ["TILERY_CHECK", "TILERY_UNDEFINED", "TILERY_THREADS", "TILERY_NATIVE"])
 def test_a_bad_setting_is_named(name, monkeypatch):
     monkeypatch.setenv(name, "lots")
     with pytest.raises(InvalidLaunch, match=f"{name} must be .*, not 'lots'"):
@@ -158,7 +158,7 @@ def test_raw_arguments_are_indices_wrapped_integers_and_bits():
     x, y = np.zeros(3, np.int16), np.frombuffer(bytes(4), np.uint16)
     words, spans = MIXED.raw([255, x, -2.0, NamedArray(y)])
     assert words == [-1, 0, 0xC0000000, 1]
-    assert [span[:4] for span in spans] == [(x.ctypes.data, 6, True, True), (y.ctypes.data, 4, False, True)]
+    assert [span[:2] for span in spans] == [(x.ctypes.data, 6), (y.ctypes.data, 4)]
     assert MIXED.raw([0, x, 0.0, NamedArray(y, "list", [NamedArray(x)])]) is None
     with pytest.raises(InvalidLaunch, match=r"argument 3 .*negative stride"):
         MIXED.raw([0, x, 0.0, y[::-1]])
@@ -169,7 +169,6 @@ def test_raw_arguments_are_indices_wrapped_integers_and_bits():
 def test_a_span_runs_from_the_first_element_to_the_last(axes):
     cells = np.arange(100, dtype=np.int16)[7:]
     view = as_strided(cells, [extent for extent, _ in axes], [2 * stride for _, stride in axes])
-    (address, size, _, is_dense, _), _ = MIXED.raw([0, view, 0.0, cells])[1]
+    (address, size, _), _ = MIXED.raw([0, view, 0.0, cells])[1]
     own = set(view.ravel().tolist())
     assert (address, size) == (view.ctypes.data, 2 * (max(own, default=6) - 6))
-    assert is_dense == (2 * len(own) == size)

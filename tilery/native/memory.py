@@ -8,7 +8,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from tilery import ir
-from tilery.llvm import Builder, Register
+from tilery.llvm import Register
 from tilery.native import support, workspace
 from tilery.native.tiles import TileWriter, cell_bytes, cell_kind, read_cells, write_cells
 from tilery.native.words import Home, Words
@@ -50,10 +50,10 @@ class _Located(NamedTuple):
 class MemoryWriter(TileWriter):
     op: ir.Op
 
-    def __init__(self, builder: Builder, memory: Register, words: Words, reach: Reach, aliased: bool) -> None:
-        super().__init__(builder, memory)
+    def __init__(self, memory: Register, words: Words, reach: Reach, aliased: bool) -> None:
+        super().__init__(memory)
         self._words, self._reach, self._aliased = words, reach, aliased
-        self._given_up = builder.label()
+        self._given_up = self.builder.label()
 
     def give_up_if(self, condition: Register) -> None:
         self.builder.jump_if(condition, self._given_up)

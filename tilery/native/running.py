@@ -40,13 +40,17 @@ class CompiledKernel:
     def run(self, words: bytes, blocks: int) -> list[range]:
         """Returns the numbers of the blocks that it has not run."""
         words += self._externals
-        if blocks * self._block_seconds < _WORTH_THREADS:
-            reached = self._run_piece(words, 0, blocks, bool)  # whose answer is False
-            return [] if reached == blocks else [range(reached, blocks)]
+        is_brief = blocks * self._block_seconds < _WORTH_THREADS
+        # A launch that reaches a heartbeat is not brief after all.
+        done = self._run_piece(words, 0, blocks, lambda: True) if is_brief else 0
+        return [] if done == blocks else self._run_in_pieces(words, done, blocks)
+
+    def _run_in_pieces(self, words: bytes, taken: int, blocks: int) -> list[range]:
         threads = 1 if self._in_order else min(settings.threads() or settings.default_threads(), blocks)
         progress, lock = Progress(self._name, blocks), threading.Lock()
+        progress.advance(taken)
         left: list[range] = []
-        taken, is_stopping = 0, False
+        is_stopping = False
 
         def heartbeat() -> bool:
             progress.refresh()

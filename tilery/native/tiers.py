@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from struct import Struct
 from typing import Any
 
 from tilery import ir, llvm
@@ -31,15 +33,11 @@ class TieredKernel(Kernel):
         self._sources: dict[bool, Source | None] = {}
         self._compiled: dict[bool, CompiledKernel | None] = {}
         """Both by whether the launch may write memory by two names."""
-        self._written: Sequence[int] | None = None
-        """Which of the arrays it writes."""
 
     def launch(self, grid: Any, args: Any) -> None:
         if not self._is_hot:
             started = time.perf_counter()
-            self.interpret(
-                grid, args, unless=None if self._is_hopeless else lambda *facts: self._turns_hot(args, *facts)
-            )
+            self.interpret(grid, args, unless=None if self._is_hopeless else partial(self._turns_hot, args))
             self._spent += time.perf_counter() - started
             if not self._is_hot:
                 return
@@ -62,8 +60,7 @@ class TieredKernel(Kernel):
         return compiled.run(self._layout.pack(x, y, z, *raw[0], *sizes), x * y * z)
 
     def _turns_hot(self, args: Any, known: Mapping[Any, Any], blocks: int, chunks: int) -> bool:
-        if self._spent < self._next_look and blocks * self._plan.largest_tile < 256 and not self._plan.loops:
-            return False
+        """It is written out first, which is cheaper than compiling and shows whether the cache has it."""
         seconds = self._spent + costs.interpreting(self._plan, known, blocks, chunks)
         if seconds >= self._next_look:
             raw = self._signature.raw(args)
@@ -84,15 +81,21 @@ class TieredKernel(Kernel):
             self._sources[aliased] = written or None
         return self._sources[aliased]
 
+    @cached_property
+    def _layout(self) -> Struct:
+        return words.layout(self._entry)
+
+    @cached_property
+    def _written(self) -> list[int] | None:
+        """Which of the arrays it writes, if that is known."""
+        if (positions := self._plan.reach.written) is None:
+            return None
+        return [n for n, at in enumerate(words.pointer_positions(self._entry)) if at in positions]
+
     def _is_aliased(self, spans: Sequence[Span]) -> bool | None:
         """None if the kernel may write where it must not, which only the interpreter can tell."""
         if self._written is None:
-            if (positions := self._plan.reach.written) is None:
-                return None
-            self._layout = words.layout(self._entry)
-            self._written = [
-                n for n, at in enumerate(words.pointer_positions(self._entry)) if at in positions
-            ]
+            return None
         is_aliased = False
         for number in self._written:
             start, size, named = span = spans[number]

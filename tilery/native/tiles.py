@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import cast
 
-from tilery.llvm import BITS, Builder, Register
+from tilery.llvm import BITS, Register
 from tilery.native import workspace
 from tilery.numerics.formulas import Formula
 from tilery.plugin.lazy import (
@@ -44,8 +44,8 @@ def write_cells(pointer: Register, values: Register, lanes: int) -> None:
 
 
 class TileWriter:
-    def __init__(self, builder: Builder, memory: Register) -> None:
-        self.builder, self.workspace = builder, memory
+    def __init__(self, memory: Register) -> None:
+        self.builder, self.workspace = memory.builder, memory
         self._scratch_top = workspace.SCRATCH
 
     def scratch(self, size: int) -> Register:
