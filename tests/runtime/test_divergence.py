@@ -8,7 +8,7 @@ from support.kernels import ct, run
 
 import tilery
 
-pytestmark = pytest.mark.usefixtures("small_chunks")
+pytestmark = pytest.mark.usefixtures("small_chunks", "either_tier")
 
 
 def wander(x, y, z):

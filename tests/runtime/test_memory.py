@@ -6,6 +6,8 @@ from support.kernels import ct, line_of, run
 import tilery
 from tilery import ir
 
+pytestmark = pytest.mark.usefixtures("either_tier")
+
 
 @ct.kernel
 def unchecked_copy(x, out, shift):

@@ -36,6 +36,7 @@ ROOTS = np.sqrt(np.sqrt(np.sqrt(X)))
 
 
 @pytest.mark.parametrize("threads", ["1", "2", "7"])
+@pytest.mark.usefixtures("either_tier")
 def test_results_text_and_fault_do_not_depend_on_the_thread_count(threads, monkeypatch, capsys):
     monkeypatch.setenv("TILERY_THREADS", threads)
     assert np.array_equal(roots(X), ROOTS)
@@ -67,6 +68,7 @@ def test_xdist_workers_share_the_cores(monkeypatch):
         assert settings.default_threads() == threads
 
 
+@pytest.mark.usefixtures("either_tier")
 def test_launching_from_several_threads():
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda n: roots(X[: 16 * n]), range(1, 200, 7)))
@@ -75,6 +77,7 @@ def test_launching_from_several_threads():
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.usefixtures("either_tier")
 def test_launching_after_a_fork(monkeypatch):
     monkeypatch.setenv("TILERY_THREADS", "2")
     roots(X)
@@ -96,6 +99,7 @@ def for_ages(out, laps):
 
 
 @pytest.mark.parametrize("threads", ["1", "3"])
+@pytest.mark.usefixtures("either_tier")
 def test_ctrl_c_stops_every_thread(threads, monkeypatch, ctrl_c):
     monkeypatch.setenv("TILERY_THREADS", threads)
     out = np.zeros(16 * 40, np.int32)

@@ -12,7 +12,7 @@ from support.kernels import Bystander, ct, line_of, run
 import tilery
 from tilery.plugin import hookimpl
 
-pytestmark = pytest.mark.usefixtures("small_chunks")
+pytestmark = pytest.mark.usefixtures("small_chunks", "either_tier")
 BLOCKS = 200
 
 
@@ -432,6 +432,7 @@ WAITS = {
 
 @pytest.mark.parametrize("checked", ["0", "1"])
 @pytest.mark.parametrize("wait", WAITS)
+@pytest.mark.parametrize("either_tier", ["never"], indirect=True)
 def test_the_accesses_of_a_wait_grow_as_the_grid_does(wait, checked, monkeypatch):
     monkeypatch.setenv("TILERY_CHECK", checked)
 
