@@ -11,6 +11,7 @@ from typing import Any
 
 import pytest
 
+from parity import tiers
 from tilery.standin import skipping
 
 
@@ -63,6 +64,8 @@ class Worker:
         ]
         self._reports: list[Any] = []
         self._started = 0.0
+        self._counting = tiers.counting()
+        self._native = self._counting.__enter__()
 
     def _exclusion(self, test: str) -> str | None:
         return next((reason for pattern, reason in self._exclusions if pattern.fullmatch(test)), None)
@@ -92,6 +95,7 @@ class Worker:
         gc.collect()
         gc.freeze()
         self._reports = []
+        self._native.clear()
         self._started = time.process_time()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -101,7 +105,8 @@ class Worker:
         outcome, detail = _verdict(self._reports)
         launches = sum(getattr(report, "tilery_launches", 0) for report in self._reports)
         seconds = round(time.process_time() - self._started, 3)
-        _write(self._results, nodeid, outcome, launches=launches, seconds=seconds, detail=detail)
+        figures = {"launches": launches, "native": self._native["finished"], "seconds": seconds}
+        _write(self._results, nodeid, outcome, **figures, detail=detail)
 
 
 def _write(results: str, test: str, outcome: str, **fields: object) -> None:
