@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 from tilery.errors import Error, PluginError
 from tilery.ir import Op, TileType, Value
@@ -37,6 +37,20 @@ class ValueWriter(MemoryWriter):
 
     def result_cells(self, kind: str) -> LazyTile:
         return self._destination(self.op.results[0], kind)
+
+    def tile(self, size: int, kind: str, compute: Callable[[Stretch], Register], cost: int) -> LazyTile:
+        op = self.op
+
+        def checked(at: Stretch) -> Register:
+            try:
+                found = compute(at)
+                if found.kind != kind or found.lanes not in (1, at.lanes):
+                    raise TypeError(f"a {found.type} does not hold {at.lanes} of {kind}")
+            except Exception as error:  # by now a later op is being lowered
+                self._blame(op, error)
+            return found
+
+        return super().tile(size, kind, checked, cost)
 
     def apply(self, *arguments: LazyTile) -> list[LazyTile]:
         """The region's scalars are vectors here, which only elementwise ops cannot tell."""
@@ -75,12 +89,15 @@ class ValueWriter(MemoryWriter):
                 self._values[result] = (
                     self._adopted(result, tile) if isinstance(result.type, TileType) else tile
                 )
-        except (NotImplementedError, Unreachable, Error):
-            raise
         except Exception as error:
-            place, plugin = f"{op.location}: " if op.location else "", self._registry.plugin_of[op.name]
-            cause = f"'{op.name}' of plugin '{plugin}' could not be lowered: {error!r}"
-            raise PluginError(place + cause) from error
+            self._blame(op, error)
+
+    def _blame(self, op: Op, error: Exception) -> NoReturn:
+        if isinstance(error, NotImplementedError | Unreachable | Error):
+            raise error
+        place, plugin = f"{op.location}: " if op.location else "", self._registry.plugin_of[op.name]
+        cause = f"'{op.name}' of plugin '{plugin}' could not be lowered: {error!r}"
+        raise PluginError(place + cause) from error
 
     def _operand(self, field: Value | Sequence[Value] | None) -> Any:
         if isinstance(field, Sequence):
