@@ -20,7 +20,7 @@ from tilery.native.running import CompiledKernel
 
 @contextmanager
 def counting() -> Iterator[Counter[str]]:
-    """Counts the launches that native code `finished`, and those that it `began` and left to the interpreter."""
+    """Counts the launches that native code `finished`, and those that it only `began`."""
     counts: Counter[str] = Counter()
     run = CompiledKernel.run
 

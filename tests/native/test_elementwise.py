@@ -36,18 +36,17 @@ def variants(spec):
 
 def module_of(op):
     """A kernel that loads each operand and stores the result."""
-    *operands, result = elements = [value.tile.element for value in (*op.inputs(), *op.results)]
+    elements = [value.tile.element for value in (*op.inputs(), *op.results)]
     lines = ["%x, %y, %z = get_tile_block_id : tile<i32>"]
     for n, element in enumerate(elements):
         tensor = f"tensor_view<{16 * BLOCKS}x{element}, strides=[1]>"
-        view = f"partition_view<tile=(16), {tensor}>"
+        view, tile = f"partition_view<tile=(16), {tensor}>", f"tile<16x{element}>"
         lines += [
             f"%tensor{n} = make_tensor_view %p{n}, shape = [{16 * BLOCKS}], strides = [1] : {tensor}",
             f"%view{n} = make_partition_view %tensor{n} : {view}",
-            f"%v{n}, %t{n} = load_view_tko weak %view{n}[%x] : {view}, tile<i32> -> tile<16x{element}>, token",
+            f"%v{n}, %t{n} = load_view_tko weak %view{n}[%x] : {view}, tile<i32> -> {tile}, token",
         ]
-    n = len(operands)
-    lines.append(f"store_view_tko weak %v{n}, %view{n}[%x] : tile<16x{result}>, {view}, tile<i32> -> token")
+    lines.append(f"store_view_tko weak %v{n}, %view{n}[%x] : {tile}, {view}, tile<i32> -> token")
     parameters = ", ".join(f"%p{n}: tile<ptr<{element}>>" for n, element in enumerate(elements))
     body = tilery.load(f"entry @k({parameters}) {{\n{chr(10).join(lines)}\n}}").body
     ops = body.ops[0].regions[0].ops

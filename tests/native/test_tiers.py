@@ -132,7 +132,7 @@ def test_an_op_without_a_lowering_is_interpreted(native, lower):
     ],
 )
 def test_a_broken_lowering_names_its_plugin(lower):
-    with pytest.raises(tilery.PluginError, match="'my.twice' of plugin"):
+    with pytest.raises(tilery.PluginError, match=r"'my\.twice' of plugin"):
         double(tilery.load(OURS, plugins=[family_with(lower)]))
 
 
