@@ -105,9 +105,12 @@ def _binders(registry: Registry) -> list[Any]:
 
 def _needs(registry: Registry) -> Needs:
     needs = reduce(operator.or_, registry.hook.tilery_needs(), Needs.NOTHING)
-    declaring = [hook.plugin for hook in registry.hook.tilery_needs.get_hookimpls()]
+    declared = {id(hook.plugin): hook.function() for hook in registry.hook.tilery_needs.get_hookimpls()}
     for hook in _binders(registry):
-        needs |= Needs.VALUES if hook.plugin in declaring else Needs.VALUES | Needs.WHOLE_OPS
+        if id(hook.plugin) not in declared:
+            needs |= Needs.VALUES | Needs.WHOLE_OPS
+        elif Needs.OPS not in (declared[id(hook.plugin)] or Needs.NOTHING):
+            needs |= Needs.VALUES
     if registry.hook.tilery_observe.get_hookimpls():
         needs |= Needs.ACCESSES
     return needs | Needs.VALUES if Needs.LINES in needs else needs

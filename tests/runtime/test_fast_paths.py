@@ -106,16 +106,18 @@ def address_kernel(narrow, extension, predicate, signedness, table):
 }}"""
 
 
-def launched(module, scalars):
+def launched(module, scalars, check):
     x, out, copy = np.arange(CELLS, dtype=np.int32) + 1000, np.zeros(160, np.int32), np.zeros(CELLS, np.int32)
     try:
-        tilery.launch(module, (5,), [x, out, copy, *scalars])
+        tilery.launch(module, (5,), [x, out, copy, *scalars], check=check)
     except tilery.KernelFault as fault:
-        return str(fault)
+        # Of several races at one line, the paths may find different ones first.
+        return f"a race at {fault.location}" if fault.kind == "data-race" else str(fault)
     return out.tolist(), copy.tolist()
 
 
-def test_ramps_equal_elements(monkeypatch):
+@pytest.mark.parametrize("check", [False, True])
+def test_ramps_equal_elements(check, monkeypatch):
     rng, ramp_pieces, faults = np.random.default_rng(0), [], 0
     real = strided._piece
     monkeypatch.setattr(
@@ -137,10 +139,10 @@ def test_ramps_equal_elements(monkeypatch):
                 [0, 37, 100, most],
             ]
             scalars = [int(rng.choice(options)) for options in choices]
-            fast = launched(module, scalars)
-            assert launched(general, scalars) == fast
+            fast = launched(module, scalars, check)
+            assert launched(general, scalars, check) == fast
             faults += isinstance(fast, str)
-    assert sum(ramp_pieces) > 200 and 30 < faults < 400
+    assert sum(ramp_pieces) > 200 and 30 < faults < (550 if check else 400)
 
 
 def reduction(element, step, dim, detour):

@@ -10,7 +10,7 @@ from tilery.passes.hoist import hoist
 from tilery.passes.simplify import simplify
 from tilery.plugin import Effects, OpSpec
 
-__all__ = ["family", "hoist", "optimize", "simplify"]
+__all__ = ["family", "hoist", "materialize_ramps", "optimize", "simplify"]
 
 
 def optimize(entry: Op, specs: Mapping[str, OpSpec], effects_of: Callable[[Op], Effects]) -> tuple[Op, int]:

@@ -22,6 +22,7 @@ family.declare(
     [Operand("ramp", TILE), Result("result", TILE)],
     syntax="$ramp : shared_type($ramp $result)",
     execute=lambda op: lambda context, ramp: numerics.materialize(ramp),
+    elementwise=True,
     summary="Write out the elements of a tile that may be a formula.",
 )
 

@@ -45,6 +45,8 @@ class Hazard:
     """Completes "the result of ..."."""
     note: str
     hint: str
+    takes_ramps: bool = False
+    """Whether `test` can take what the op's `affine` does, so that no ramp need be written out for it."""
 
 
 def merging(marks: Array) -> np.ufunc:

@@ -32,6 +32,8 @@ class Needs(enum.Flag):
     """The same, with the values of its variables."""
     ONE_BLOCK = enum.auto()
     """That each block ends before the next starts, unless that would change the order of atomics."""
+    OPS = enum.auto()
+    """`VALUES` for a plugin that can take a `numerics.Ramp` where an op is `affine`, which is quicker."""
 
 
 @dataclass(eq=False, slots=True)

@@ -70,16 +70,17 @@ def advancing_ramps(op: Op, general: Run) -> Run:
 def wrapping_around(op: Op) -> Iterator[Hazard]:
     size = max(pointer_type(op.results[0]).pointee.bits // 8, 1)
 
-    def test(result: Array, pointers: Array, elements: Array) -> Array:
-        elements = numerics.compact(elements)
-        if elements.min() > -_NEAR and elements.max() < _NEAR:
+    def test(*tiles: Array | Ramp) -> Array:
+        bounds = Ramp.of(tiles[-1], op.results[0].shape).exact_bounds(signed=True)
+        if bounds and max(map(abs, bounds)) < _NEAR:
             return np.zeros(1, bool)
+        result, pointers, elements = map(numerics.materialize, tiles)
         too_many = (elements >= 2**63 // size) | (elements < -(2**63) // size)
         return too_many | ((numerics.bits_of(result) < numerics.bits_of(pointers)) != (elements < 0))
 
     if op.operand("offset").tile.element is ir.I64:
         note, hint = "the address wraps around here", "check the offset, and the products that it comes from"
-        yield Hazard(test, "an `offset` that overflows", note, hint)
+        yield Hazard(test, "an `offset` that overflows", note, hint, takes_ramps=True)
 
 
 def through_ramps(op: Op, general: Run) -> Run:

@@ -50,7 +50,7 @@ class Plan:
 
 
 def plan_kernel(entry: Op, registry: Registry, target: Target, needs: Needs) -> Plan:
-    specs, optimized = registry.specs, Needs.VALUES not in needs
+    specs, optimized = registry.specs, not needs & (Needs.OPS | Needs.VALUES)
 
     @cache
     def effects_of(op: Op) -> Effects:
@@ -58,6 +58,8 @@ def plan_kernel(entry: Op, registry: Registry, target: Target, needs: Needs) -> 
         return reduce(operator.or_, added, specs[op.name].effects_of(op))
 
     once = 0
+    if not optimized and Needs.VALUES not in needs:
+        entry = passes.materialize_ramps(entry, specs)
     if Needs.LINES not in needs:
         entry, once = (passes.optimize if optimized else passes.hoist)(entry, specs, effects_of)
     whole, live, reach = entry.regions[0], Liveness(specs), Reach(entry, specs)

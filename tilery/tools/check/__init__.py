@@ -15,7 +15,7 @@ class Checker:
 
     @hookimpl
     def tilery_needs(self) -> Needs:
-        return Needs.VALUES | Needs.ACCESSES | Needs.ORDER  # in one order, every run gets the same report
+        return Needs.OPS | Needs.ACCESSES | Needs.ORDER  # in one order, every run gets the same report
 
     @hookimpl
     def tilery_effects(self, spec: OpSpec) -> Effects | None:

@@ -25,6 +25,7 @@ from tilery.plugin import (
     Run,
     Value,
     along,
+    numerics,
 )
 from tilery.tools.check.marks import (
     Marks,
@@ -85,7 +86,7 @@ def _requiring(op: Op, spec: OpSpec, run: Run) -> Run:
     broken = _asking(op, "precondition", _asking(op, "precondition", spec.precondition)(op))
 
     def requiring(context: Context, *operands: Any) -> Any:
-        if (fault := broken(context, *operands)) is not None:
+        if (fault := broken(context, *_written_out(operands))) is not None:
             context.report(fault)
         return run(context, *operands)
 
@@ -96,6 +97,7 @@ def _marking_hazards(op: Op, spec: OpSpec, run: Run) -> Run:
     hazards = [
         (
             _asking(op, "hazards", each.test),
+            tuple if each.takes_ramps else _written_out,
             Origin(op.location, each.note, each.hint, "undefined-behavior", f"the result of {each.what}"),
         )
         for each in _asking(op, "hazards", lambda: list(spec.hazards(op) if spec.hazards else ()))()
@@ -103,8 +105,8 @@ def _marking_hazards(op: Op, spec: OpSpec, run: Run) -> Run:
 
     def marking(context: Context, *operands: Any) -> Any:
         value = run(context, *operands)
-        for test, origin in hazards:
-            if (bad := test(value, *operands)).any():
+        for test, prepared, origin in hazards:
+            if (bad := test(*prepared((value, *operands)))).any():
                 add_cause(context, op.results[0], mark_of(context, origin) * bad)
         return value
 
@@ -170,7 +172,7 @@ def by_rule(
             return np.asarray(np.broadcast_to(item, batch + field.shape)[block])
         return item and item.map_blocks(lambda scalar: np.asarray(np.broadcast_to(scalar, batch)[block]))
 
-    marks = _each_operand(op, filled)
+    operands, marks = _written_out(operands), _each_operand(op, filled)
     if spec.batched:
         answers = zip(op.results, ask(operands, marks))
         return [np.broadcast_to(a, np.broadcast_shapes(a.shape, (1, *r.shape))) for r, a in answers]
@@ -182,6 +184,13 @@ def by_rule(
         for result, answer in zip(results, ask(*own)):
             result[block] = answer
     return results
+
+
+def _written_out(operands: Sequence[Any]) -> tuple[Any, ...]:
+    """A declaration's rules take arrays, and not ramps."""
+    return tuple(
+        _written_out(each) if type(each) is tuple else numerics.materialize(each) for each in operands
+    )
 
 
 def _each_operand(op: Op, make: Callable[[Value], Array]) -> list[Any]:
