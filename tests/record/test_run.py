@@ -88,6 +88,7 @@ def test_the_writer_is_found_through_any_view():
     strided = np.lib.stride_tricks.as_strided(c, (3,), (4 * (20 * 30 + 5),))
     views = [(c, (20, 5)), (c.T, [5, 20]), (c[::-1], (-21, 5)), (c.ravel(), 605), (strided, 1)]
     views += [(c.view(np.uint8), (20, 22)), (c.view(np.float64), (20, 2)), (c[20, 5, ...], ())]
+    views += [(c, np.argwhere(c)[605]), (c, np.unravel_index(605, c.shape))]
     [writer] = {run.writer(*each) for each in views}
     assert (writer.kernel, writer.block, writer.launch) == ("matmul", (1, 0, 0), 0)
     assert writer.location.line == line_of(matmul, "store")
@@ -105,6 +106,7 @@ def test_torch_and_numpy_see_each_others_writers():
     assert run.writer(tensor.T, (5, 1)).block == run.writer(array, 5).block == (1, 0, 0)
     assert run.writer(tensor.detach().view(torch.int16).numpy(), (1, 5)).block == (1, 0, 0)
     assert run.writer(tensor, (0, 5)) is None
+    assert run.writer(tensor, tensor.nonzero()[5]).block == (1, 0, 0)
 
 
 def test_a_new_array_at_a_freed_address_has_no_writer():

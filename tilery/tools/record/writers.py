@@ -55,7 +55,7 @@ class Writers:
                     entries.write(mirror.layer(None, np.int64), numbers[piece.target][..., np.newaxis])
 
     def of(self, array: Any, index: Any) -> Writer | None:
-        element = _addresses_of(array)[(*(index if isinstance(index, tuple | list) else (index,)), ...)]
+        element = _addresses_of(array)[(*_numbers_in(index), ...)]
         if element.ndim:
             raise IndexError(f"{index!r} is not the index of one element of an array of shape {array.shape}")
         piece, number = piece_of(element)[0], 0
@@ -93,6 +93,13 @@ def _last_sharers(context: Context, access: Access) -> Array:
     batch = (1,) * (numbers.ndim - len(access.batch)) + access.batch
     shared = tuple(axis for axis in range(-numbers.ndim, 0) if batch[axis] == 1)
     return numbers.max(axis=shared).reshape(access.batch + (1,) * len(access.shape))
+
+
+def _numbers_in(index: Any) -> list[Any]:
+    """It may be a row of `argwhere` or of `nonzero`, and on the device."""
+    if isinstance(index, tuple | list):
+        return [number for part in index for number in _numbers_in(part)]
+    return _numbers_in(index.tolist()) if hasattr(index, "tolist") else [index]
 
 
 def _addresses_of(array: Any) -> Array:
