@@ -1,3 +1,4 @@
+import importlib
 import re
 
 import numpy as np
@@ -81,6 +82,37 @@ def test_the_settings_are_found_from_the_file_and_from_the_working_folder(launch
 def test_a_mistake_names_its_place_before_anything_is_found(launch, mistake, message):
     with pytest.raises(tilery.InvalidProgram, match=message):
         launch(blocks=1, division="// tilery: ignore[undefined-behavior]", **mistake)
+
+
+def test_settings_in_utf_16_are_refused(launch, tmp_path):
+    (tmp_path / "project/pyproject.toml").write_text(f"[tool.tilery.ignore]\nvendor = {BOTH}", "utf-16")
+    with pytest.raises(tilery.InvalidProgram, match=r"pyproject\.toml: it is saved as UTF-16"):
+        launch()
+
+
+def test_a_comment_that_a_formatter_moved_behind_the_call_waives_that_call_alone(monkeypatch):
+    ct = pytest.importorskip("cuda.tile")
+    importlib.import_module("tilery.cpu").enable()
+    monkeypatch.setenv("TILERY_CHECK", "1")
+
+    @ct.kernel
+    def kernel(x, y, TWICE: ct.Constant[bool]):
+        if TWICE:
+            ct.scatter(
+                y,
+                0,
+                1,
+            )
+        ct.scatter(
+            x,
+            0,
+            1,
+        )  # tilery: ignore[data-race]
+
+    x, y = np.zeros((2, 1), np.int32)
+    ct.launch(None, (2,), kernel, (x, y, False))
+    assert x[0] == 1
+    assert reported("data-race", ct.launch, None, (2,), kernel, (x, y, True)).argument == "y"
 
 
 class Listener(list):

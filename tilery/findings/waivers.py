@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +18,7 @@ from tilery.ir import Location
 
 _KINDS = get_args(FaultKind)
 _COMMENT = re.compile(r"(?:#|//)\s*tilery\s*:\s*ignore\b\s*(?:\[([^]]*)\])?", re.IGNORECASE)
+_LONGEST_CALL = 100
 _TABLE_FORM = 'expected ignore = { "PATTERN" = ["KIND", ...] } under [tool.tilery]'
 
 
@@ -57,7 +58,20 @@ def verify(locations: Iterable[Location | None] = ()) -> None:
 
 
 def _lines(locations: Iterable[Location | None]) -> list[Location]:
-    return [frame for location in dict.fromkeys(locations) if location for frame in location.frames()]
+    frames = (frame for location in dict.fromkeys(locations) if location for frame in location.frames())
+    return [line for frame in frames for line in (frame, *_closing(frame))]
+
+
+def _closing(line: Location) -> Iterator[Location]:
+    """A formatter that wraps a call moves its comment behind the closing bracket, on a line of its own."""
+    if not (opening := re.match(r"(\s*+)[^#]*\(\s*(#|$)", line.source_line())):
+        return
+    for number in range(line.line + 1, line.line + _LONGEST_CALL):
+        text = (later := Location(line.file, number)).source_line()
+        if text.startswith(f"{opening[1]})"):
+            yield later
+        if text[: len(opening[1]) + 1].strip():
+            return
 
 
 def _home() -> str:
@@ -88,6 +102,8 @@ def _rules_above(folder: str) -> list[_Rule]:
             text = (each / "pyproject.toml").read_text(encoding="utf-8-sig", errors="replace")
         except (OSError, ValueError):
             continue
+        if "\0".join("tilery") in text:
+            raise InvalidProgram(f"{each / 'pyproject.toml'}: it is saved as UTF-16, and TOML must be UTF-8")
         if "tilery" in text and (rules := _parse(str(each / "pyproject.toml"), text)) is not None:
             return rules
     return []
