@@ -73,6 +73,12 @@ def pytest_runtest_teardown() -> None:
     pytest_runtest_call()
 
 
+@pytest.hookimpl(tryfirst=True)  # before a debugger, which may end the session
+def pytest_exception_interact(call: pytest.CallInfo[Any]) -> None:
+    if (review := sys.modules.get("tilery.findings.review")) and call.excinfo:
+        review.ended_by(call.excinfo.value)
+
+
 def pytest_keyboard_interrupt() -> None:
     if toolchain := sys.modules.get("tilery.toolchain"):
         toolchain.abandon()
@@ -84,7 +90,8 @@ def _start(config: pytest.Config, options: Any) -> None:
     has_plugin = config.pluginmanager.has_plugin
     if is_wanted and not has_plugin("tilery-launches"):
         _stand_in(config, options)
-    if (is_wanted or os.environ.get("TILERY_KEEP_GOING")) and not has_plugin("tilery-findings"):
+    is_checking = any(os.environ.get(f"TILERY_{name}") for name in ("CHECK", "STRICT", "NAN", "KEEP_GOING"))
+    if (is_wanted or is_checking) and not has_plugin("tilery-findings"):
         from tilery.findings.under_pytest import SessionFindings
 
         config.pluginmanager.register(SessionFindings(config, options.tilery_report), "tilery-findings")

@@ -35,6 +35,22 @@ def test_swallows(): swallow("a"), swallow("b"), launch("waived")
 def test_child(): subprocess.run([sys.executable, "-c", "import kernels; kernels.swallow('b')"], check=True)
 def test_crash(): swallow("c, d"), os._exit(1)
 """
+ENDINGS = """
+import concurrent.futures
+from kernels import launch, swallow
+
+def test_wraps():
+    try:
+        launch("a")
+    except Exception as error:
+        raise RuntimeError from error
+
+def test_in_a_pool():
+    with concurrent.futures.ProcessPoolExecutor(1) as pool:
+        pool.submit(launch, "a").result()
+
+def test_fails_for_another_reason(): swallow("b"), 1 / 0
+"""
 
 
 @pytest.fixture
@@ -73,18 +89,18 @@ def results(folder):
 def test_a_session_merges_workers_children_and_crashes(python, tmp_path):
     pytest.importorskip("xdist")
     _, output = python("-m pytest -n2 --tilery-check --tilery-report found.sarif", GITHUB_ACTIONS="true")
-    assert "tilery has findings at 4 sites: 2 raised, 1 swallowed, 1 waived" in output
+    assert "tilery has findings at 4 sites: 1 raised, 2 swallowed, 1 waived" in output
     assert "raised once and swallowed once, in test_it.py::test_raises and 1 other test" in output
     assert "waived.mlir:3: data-race waived once, in test_it.py::test_swallows, by waived.mlir:3" in output
     commands = [line for line in output.splitlines() if line.startswith("::")]
     assert [line.split("::")[1].replace(" title=tilery data-race,", " ") for line in commands] == [
         "error file=a.mlir,line=3",
-        "error file=c%2C d.mlir,line=3",
         "warning file=b.mlir,line=3",
+        "warning file=c%2C d.mlir,line=3",
     ]
     assert "100%25, f[0](x) {0}%0A" in commands[0]
     found = results(tmp_path)
-    assert list(found) == ["a.mlir", "c%2C%20d.mlir", "b.mlir", "waived.mlir"]
+    assert list(found) == ["a.mlir", "b.mlir", "c%2C%20d.mlir", "waived.mlir"]
     assert found["b.mlir"]["properties"]["tests"] == ["test_it.py::test_child", "test_it.py::test_swallows"]
     assert (found["b.mlir"]["ruleId"], found["b.mlir"]["occurrenceCount"]) == ("data-race", 2)
     assert r"f\[0\](x) {{0}}" in found["b.mlir"]["message"]["text"]
@@ -110,6 +126,10 @@ def test_a_session_that_keeps_going_passes_its_tests_and_fails(python, options, 
     [
         ("--check", "swallow('a'); swallow('a')", 0, "swallowed 2 times"),
         ("--check", "launch('a')", 1, None),
+        ("--check --report=found.sarif", "launch('a')", 1, None),
+        ("--check", "swallow('a'); 1 / 0", 1, "swallowed once"),
+        ("--check --report=found.sarif", "swallow('a'); exit(3)", 3, "swallowed once"),
+        ("--check", "swallow('a'); launch('a')", 1, "raised once and swallowed once"),
         ("--check --keep-going", "launch('waived')", 0, "1 site: 1 waived"),
         ("--nan --keep-going", "launch('a'); os._exit(0)", 1, "1 site: 1 collected"),
         ("--check --keep-going", "launch('a'); exit(7)", 7, "1 site: 1 collected"),
@@ -123,6 +143,24 @@ def test_the_status_and_summary_of_a_program(python, options, code, status, summ
         f"-m tilery python {options} -c", f"import os, time; from kernels import *; {code}"
     )
     assert ended == status and (summary in output if summary else "has findings" not in output)
+
+
+def test_a_fault_is_raised_only_if_it_is_in_the_traceback_of_a_failure(python, tmp_path):
+    (tmp_path / "test_it.py").write_text(ENDINGS)
+    _, output = python("-m pytest --tb=no", TILERY_CHECK="1")
+    assert "  raised 2 times, in test_it.py::test_in_a_pool and 1 other test" in output
+    assert "\nswallowed once, in test_it.py::test_fails_for_another_reason" in output
+
+
+def test_a_program_that_a_test_starts_shows_what_it_swallowed(python):
+    code = "from kernels import *; swallow('a')"
+    assert "swallowed once" in python("-m tilery python --check -c", code, PYTEST_CURRENT_TEST="t (call)")[1]
+
+
+def test_a_mistaken_waiver_is_refused_before_the_program_can_swallow_it(python, tmp_path):
+    (tmp_path / "pyproject.toml").write_text('[tool.tilery]\nignore = { "*" = ["race"] }')
+    status, output = python("-m tilery python --check -c", "from kernels import *; swallow('a')")
+    assert status and "pyproject.toml:2:20: unknown kind 'race'" in output and "Traceback" not in output
 
 
 def test_the_variable_alone_covers_children_and_loses_no_output(python, tmp_path):

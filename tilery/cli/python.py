@@ -27,6 +27,10 @@ def run_python(options: Namespace) -> int:
         raise CommandError(f"Python's option -{option} would keep the stand-in device from loading")
     if options.report is not None:
         review.check_report(options.report)
+    if options.check or options.strict or options.nan:
+        from tilery.findings import waivers
+
+        waivers.verify()  # now, since the program may swallow the error of a launch
     if options.nan:
         os.environ["TILERY_NAN"] = "1"
     if options.strict:
@@ -53,7 +57,7 @@ def run_python(options: Namespace) -> int:
         os.execve(sys.executable, command, environment)
     with view or nullcontext():
         status = _wait_for(command, environment)
-        fails = review.conclude_program(ledger, status != 0, options.report)
+        fails = review.conclude_program(ledger, options.report)
     if status < 0:  # a signal ended it
         with suppress(OSError):
             signal.signal(-status, signal.SIG_DFL)

@@ -34,13 +34,14 @@ def run(options: Namespace) -> int:
     ledger = Ledger.begin()
     try:
         _run(options)
-    except KernelFault:
-        review.conclude_program(ledger, True, options.report)
+    except KernelFault as fault:
+        review.ended_by(fault)
+        review.conclude_program(ledger, options.report)
         raise
     except BaseException:  # there was no whole run to report on
-        review.conclude_program(ledger, True)
+        review.conclude_program(ledger)
         raise
-    return int(review.conclude_program(ledger, False, options.report))
+    return int(review.conclude_program(ledger, options.report))
 
 
 def _run(options: Namespace) -> None:

@@ -28,6 +28,8 @@ class Entry(NamedTuple):
     """The finding in full. Each process gives it once for a site."""
     is_reviewed: bool = False
     """Whether a run within this one has already reported it."""
+    ticket: str = ""
+    """Of a raised fault. It counts as swallowed unless an entry without a site repeats the ticket."""
 
 
 class Ledger(NamedTuple):

@@ -5,11 +5,14 @@ from __future__ import annotations
 import atexit
 import os
 import sys
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 
 from tilery import exit_status, outputs, settings
-from tilery.findings.ledger import Entry, Ledger
+from tilery.findings.ledger import Entry, Fate, Ledger
+
+_TICKET = "_tilery_ticket"
 
 
 class Review:
@@ -48,25 +51,46 @@ def check_report(path: str) -> None:
     outputs.check_document(path, "report", (".sarif", ".json"), b"{")
 
 
-def settled(entry: Entry, has_failed: bool) -> Entry:
-    """A fault that was raised and made nothing fail has been swallowed."""
-    if entry.fate != "raised" or entry.is_reviewed or has_failed:
-        return entry
-    return entry._replace(fate="waived" if entry.waiver else "swallowed")
+def ticket_for(fault: BaseException) -> str:
+    """It stays with the fault, also on the way to another process."""
+    _listen_at_exit()
+    return vars(fault).setdefault(_TICKET, os.urandom(8).hex())
 
 
-def of_tests(entries: Sequence[Entry], folder: str, failed: Container[str]) -> Review:
-    return Review([settled(entry, entry.test in failed) for entry in entries], folder)
+@cache
+def _listen_at_exit() -> None:
+    atexit.register(lambda: ended_by(getattr(sys, "last_value", None)))
 
 
-def conclude_program(ledger: Ledger, has_failed: bool, report: str | None = None) -> bool:
+def ended_by(error: BaseException | None) -> None:
+    """Note that a test or a program ended with this error, and so with the faults in its traceback."""
+    chain = [] if error is None else [error]
+    for each in chain:
+        context = None if each.__suppress_context__ else each.__context__
+        members = each.exceptions if isinstance(each, BaseExceptionGroup) else ()
+        chain += [e for e in (each.__cause__, context, *members) if e is not None and e not in chain]
+    if ledger := Ledger.current():
+        with suppress(OSError):
+            ledger.add(Entry("", "raised", "", ticket=vars(e)[_TICKET]) for e in chain if _TICKET in vars(e))
+
+
+def settled(entries: Sequence[Entry]) -> list[Entry]:
+    """With the fate of each raised fault, which is known only now."""
+    fatal = {entry.ticket for entry in entries if not entry.site}
+
+    def fate(entry: Entry) -> Fate:
+        if not entry.ticket or entry.ticket in fatal:
+            return entry.fate
+        return "waived" if entry.waiver else "swallowed"
+
+    return [entry._replace(fate=fate(entry), ticket="") for entry in entries if entry.site]
+
+
+def conclude_program(ledger: Ledger, report: str | None = None) -> bool:
     """Sum up on standard error. Returns whether the findings make the run fail."""
-    entries = ledger.end()
+    entries = settled(ledger.end())
     if not entries and not report:
         return False
-    last = next((entry for entry in reversed(entries) if entry.fate == "raised"), None)
-    # Only the pytest plugin hears how tests end.
-    entries = [settled(entry, bool(entry.test) or (has_failed and entry is last)) for entry in entries]
     review, news = Review(entries, ledger.folder), [entry for entry in entries if not entry.is_reviewed]
     lines = review.annotations() if news else []
     if news and [entry.fate for entry in news] != ["raised"]:  # which its own message has told
@@ -83,7 +107,7 @@ def at_exit(ledger: Ledger) -> None:
     def conclude() -> None:
         if os.getpid() == ledger.owner:  # a fork inherits the handler
             error = getattr(sys, "last_value", None)
-            if conclude_program(ledger, error is not None) and not isinstance(error, KeyboardInterrupt):
+            if conclude_program(ledger) and not isinstance(error, KeyboardInterrupt):
                 exit_status.fail()
 
     atexit.register(conclude)

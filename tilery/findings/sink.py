@@ -60,7 +60,8 @@ def _enter(finding: KernelFault, fate: Fate, waiver: Location | None) -> bool:
             review.at_exit_unless_arranged()
         if ledger := Ledger.current():
             example = None if (ledger.path, site) in _described else _example(finding)
-            ledger.add([Entry(site, fate, test, place, example)])
+            ticket = review.ticket_for(finding) if fate == "raised" else ""
+            ledger.add([Entry(site, fate, test, place, example, ticket=ticket)])
             _described.add((ledger.path, site))
             return True
     return fate != "collected"

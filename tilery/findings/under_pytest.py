@@ -21,7 +21,6 @@ class SessionFindings:
         self._config = config
         self._review: review.Review | None = None
         self._report = report and os.path.abspath(report)
-        self._failed: set[str] = set()
         self._ledger: Ledger | None = Ledger.begin()
         config.add_cleanup(self._pass_on)
         try:
@@ -47,14 +46,6 @@ class SessionFindings:
         if hasattr(self._config, "workerinput") and self._ledger and self._ledger.outer:
             self._pass_on()
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.failed:
-            self._failed.add(report.nodeid)
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.failed:
-            self._failed.add("")
-
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         if self._ledger:
@@ -65,7 +56,7 @@ class SessionFindings:
         if (output := getattr(self._config, "workeroutput", None)) is not None:
             output[_HANDED_OVER] = list(map(tuple, self._end()))
         elif ledger := self._ledger:
-            self._review = review.of_tests(self._end(), ledger.folder, self._failed)
+            self._review = review.Review(review.settled(self._end()), ledger.folder)
             if self._review.fails and session.exitstatus == pytest.ExitCode.OK:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
             try:
