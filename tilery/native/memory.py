@@ -19,7 +19,6 @@ from tilery.plugin.lazy import (
     LazyLanes,
     LazyPlace,
     LazyTile,
-    Rows,
     Stretch,
     axis_bits,
     concatenate,
@@ -190,12 +189,7 @@ class MemoryWriter(TileWriter):
                     [read_cells(first.at(each, cell_kind(kind)), kind, lanes) for each in starts]
                 )
 
-            rows = (
-                Rows(first, where.sizes[-1], (*pitches, b.constant("i64", size))[0])
-                if len(pitches) < 2
-                else None
-            )
-            tile = LazyTile(size, kind, compute, 1, rows=rows)
+            tile = LazyTile(size, kind, compute, 1)
         return self.rearrange(tile, [where.bits.index(bit) for bit in range(log2(size))])
 
     def _store_box(self, box: LazyBox, values: LazyTile) -> None:

@@ -13,7 +13,6 @@ from tilery.numerics.formulas import Formula
 from tilery.plugin.lazy import (
     IndexBits,
     LazyTile,
-    Rows,
     Stretch,
     lane_offsets,
     log2,
@@ -63,7 +62,7 @@ class TileWriter:
         def compute(at: Stretch) -> Register:
             return read_cells(cells.at(at.start, cell_kind(kind)), kind, at.lanes)
 
-        return LazyTile(size, kind, compute, 1, cells, Rows(cells, size, self.builder.constant("i64", size)))
+        return LazyTile(size, kind, compute, 1, cells)
 
     def settled(self, tile: LazyTile) -> LazyTile:
         """A tile of one element is computed at once, and one that has grown too deep is kept."""

@@ -130,16 +130,11 @@ def product_in_f64(op: Op) -> numerics.products.Product:
 
 
 def lazy_product(code: Code, product: numerics.products.Product, *matrices: LazyTile) -> LazyTile:
-    """Call the routine that the interpreter calls. Factors that are rows in memory stay where they are."""
+    """Call the routine that the interpreter calls. Factors are copied: an argument's rows evict each other."""
     b, kind, (batch, m, n, k) = code.builder, matrices[2].kind, product.shape
-    factors = []
-    for tile, length in zip(matrices, (k, n)):
-        if tile.rows and tile.rows.length == length:
-            factors.append((tile.rows.first, tile.rows.pitch))
-        else:
-            factors.append((code.cells(tile), b.constant("i64", length)))
-    (lhs, lhs_pitch), (rhs, rhs_pitch) = factors
-    acc, out, scratch = code.cells(matrices[2]), code.result_cells(kind), code.scratch(product.scratch_bytes)
+    lhs, rhs, acc = map(code.cells, matrices)
+    lhs_pitch, rhs_pitch = b.constant("i64", k), b.constant("i64", n)
+    out, scratch = code.result_cells(kind), code.scratch(product.scratch_bytes)
     with b.loop(0, batch or 1) as loop:
         left, right = lhs.at(loop.index * m * lhs_pitch, kind), rhs.at(loop.index * k * rhs_pitch, kind)
         sums = (each.at(loop.index * (m * n), kind) for each in (acc, code.cells(out)))

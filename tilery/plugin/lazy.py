@@ -81,14 +81,6 @@ class Stretch:
         return self.start.resize(kind, signed=False) + self.start.builder.vector(kind, range(self.lanes))
 
 
-class Rows(NamedTuple):
-    """Where a tile lies in memory: in rows of `length` elements, `pitch` elements apart."""
-
-    first: Register
-    length: int
-    pitch: Register
-
-
 @dataclass(eq=False, slots=True)
 class LazyTile:
     size: int
@@ -98,7 +90,6 @@ class LazyTile:
     """Roughly how many instructions a `read` writes."""
     cells: Register | None = None
     """A pointer to all its elements, if it is in scratch memory."""
-    rows: Rows | None = None
     scalar: Register | None = None
     """The one value of all its elements, if it has one."""
 

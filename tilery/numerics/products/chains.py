@@ -87,10 +87,11 @@ class _Blocks:
 
     def _packed(self, b: Builder, p: Parameters) -> Parameters:
         packed = p._replace(rhs=p.aligned_scratch(), rhs_pitch=b.constant("i64", self.columns))
-        with b.loop(0, p.k) as step:
+        is_ready = p.rhs_pitch.equals(self.columns) & (not self.chain.cuts_to_tf32)
+        with b.loop(0, is_ready.select(0, p.k)) as step:
             row = b.load(p.rhs.at(step.index * p.rhs_pitch, self.kind), self.kind, self.columns)
             b.store(packed.rhs.at(step.index * packed.rhs_pitch, self.kind), self._cut(row))
-        return packed
+        return packed._replace(rhs=is_ready.select(p.rhs, packed.rhs))
 
     def _totals(self, b: Builder, p: Parameters, places: Sequence[Register]) -> Sequence[Register]:
         def accumulators() -> list[Register]:
