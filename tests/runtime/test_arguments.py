@@ -154,11 +154,10 @@ def signature_of(text):
 MIXED = signature_of("entry @k(%n: tile<i8>, %x: tile<ptr<i16>>, %f: tile<f32>, %y: tile<ptr<i16>>) {}")
 
 
-def test_raw_arguments_are_indices_wrapped_integers_and_bits():
+def test_raw_arguments_are_addresses_wrapped_integers_and_bits():
     x, y = np.zeros(3, np.int16), np.frombuffer(bytes(4), np.uint16)
-    words, spans = MIXED.raw([255, x, -2.0, NamedArray(y)])
-    assert words == [-1, 0, 0xC0000000, 1]
-    assert [span[:2] for span in spans] == [(x.ctypes.data, 6), (y.ctypes.data, 4)]
+    words, _ = MIXED.raw([255, x, -2.0, NamedArray(y)])
+    assert words == [-1, x.ctypes.data, 0xC0000000, y.ctypes.data, 6, 4]
     assert MIXED.raw([0, x, 0.0, NamedArray(y, "list", [NamedArray(x)])]) is None
     with pytest.raises(InvalidLaunch, match=r"argument 3 .*negative stride"):
         MIXED.raw([0, x, 0.0, y[::-1]])
@@ -169,6 +168,6 @@ def test_raw_arguments_are_indices_wrapped_integers_and_bits():
 def test_a_span_runs_from_the_first_element_to_the_last(axes):
     cells = np.arange(100, dtype=np.int16)[7:]
     view = as_strided(cells, [extent for extent, _ in axes], [2 * stride for _, stride in axes])
-    (address, size, _), _ = MIXED.raw([0, view, 0.0, cells])[1]
+    (start, end, _), _ = MIXED.raw([0, view, 0.0, cells])[1]
     own = set(view.ravel().tolist())
-    assert (address, size) == (view.ctypes.data, 2 * (max(own, default=6) - 6))
+    assert (start, end - start) == (view.ctypes.data, 2 * (max(own, default=6) - 6))

@@ -54,7 +54,7 @@ def first_array(values: Iterable[Any], depth: int = 0) -> Any:
 
 
 def _bind(parameter: Parameter, value: Any, flat: list[Any], depth: int) -> Facts:
-    name, place, annotation, cls = parameter.name, parameter.place, parameter.annotation, type(value)
+    (name, place, annotation), cls = parameter, type(value)
     if cls is tuple and release.HAS_TUPLES:
         return _bind_parts(tuple, _tuple_parts(parameter, len(value)), value, flat, depth)
     if isinstance(annotation, TupleAnnotation):

@@ -56,8 +56,7 @@ class TieredKernel(Kernel):
             self._sources[aliased] = None
         if (compiled := self._compiled[aliased]) is None:
             return None
-        sizes = [number for span in raw[1] for number in span[:2]]
-        return compiled.run(self._layout.pack(x, y, z, *raw[0], *sizes), x * y * z)
+        return compiled.run(self._layout.pack(x, y, z, *raw[0]), x * y * z)
 
     def _turns_hot(self, args: Any, known: Mapping[Any, Any], blocks: int, chunks: int) -> bool:
         """It is written out first, which is cheaper than compiling and shows whether the cache has it."""
@@ -98,11 +97,12 @@ class TieredKernel(Kernel):
             return None
         is_aliased = False
         for number in self._written:
-            start, size, named = span = spans[number]
+            start, end, named = span = spans[number]
             if not named.array.flags.writeable:
                 return None
             for other in spans:
-                is_aliased |= other[0] < start + size and start < other[0] + other[1] and other is not span
+                if other is not span and other[0] < end and start < other[1]:
+                    is_aliased = True
             if named.array.base is not None and not is_aliased:
                 is_aliased = not owner_of_argument(named.array, named.source).is_private
         return is_aliased

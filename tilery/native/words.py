@@ -1,5 +1,5 @@
-"""How a launch's numbers reach native code: as the grid, a word for each parameter, the address and the size
-of each array, and the addresses of routines."""
+"""How a launch's numbers reach native code: as the grid, a word for each parameter, the size of each array,
+and the addresses of routines."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def pointer_positions(entry: ir.Op) -> list[int]:
 def layout(entry: ir.Op) -> struct.Struct:
     """Of all but the routines. The bits of a float come unsigned."""
     parameters = ("Q" if each.tile.element.is_float else "q" for each in entry.regions[0].arguments)
-    return struct.Struct("q" * _GRID + "".join(parameters) + "Qq" * len(pointer_positions(entry)))
+    return struct.Struct("q" * _GRID + "".join(parameters) + "q" * len(pointer_positions(entry)))
 
 
 class Words:
@@ -52,15 +52,13 @@ class Words:
 
     def home(self, position: int) -> Home:
         number = self._arrays[position]
-        at = _GRID + len(self._parameters) + 2 * number
-        return Home(
-            self._pointer.builder.constant("i64", nth_origin(number)), self._word(at), self._word(at + 1)
-        )
+        origin = self._pointer.builder.constant("i64", nth_origin(number))
+        return Home(origin, self._word(_GRID + position), self._word(_GRID + len(self._parameters) + number))
 
     def external(self, address: int) -> Register:
         if address not in self.externals:
             self.externals.append(address)
-        at = _GRID + len(self._parameters) + 2 * len(self._arrays) + self.externals.index(address)
+        at = _GRID + len(self._parameters) + len(self._arrays) + self.externals.index(address)
         return self._word(at).cast("inttoptr", "ptr")
 
     def _word(self, number: int) -> Register:

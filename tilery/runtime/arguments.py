@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 
 from tilery import host_arrays, ir
 from tilery.errors import InvalidLaunch
@@ -25,8 +26,7 @@ Bound: TypeAlias = int
 """A pointer, a signed integer (but 0 or 1 for i1), or the unsigned bits of a float."""
 
 Span: TypeAlias = tuple[int, int, NamedArray]
-"""The address of an array's first element, the bytes from there to the end of its last, and the array.
-Nothing lies below the address, since negative strides are refused."""
+"""The address of an array's first element, the address behind its last, and the array."""
 
 F64_LARGEST = numerics.FORMATS["f64"].largest
 
@@ -37,16 +37,16 @@ class _Mismatch(Exception):
 
 def parse_grid(grid: Any) -> Grid:
     try:
-        extents = [operator.index(extent) for extent in grid]
+        extents = [*map(operator.index, grid)]
     except TypeError:
         extents = []
     if not 1 <= len(extents) <= 3:
         raise InvalidLaunch(f"the grid must be a sequence of one to three integers, not {grid!r}")
-    if min(extents) < 1 or max(extents) > MAX_GRID_EXTENT:
+    x, y, z = (*extents, 1, 1)[:3]
+    if not (0 < x <= MAX_GRID_EXTENT and 0 < y <= MAX_GRID_EXTENT and 0 < z <= MAX_GRID_EXTENT):
         raise InvalidLaunch(f"each grid entry must be from 1 to the limit of {MAX_GRID_EXTENT}, not {grid!r}")
-    if math.prod(extents) >= 1 << 62:
+    if x * y * z >= 1 << 62:
         raise InvalidLaunch(f"the grid {grid!r} exceeds the limit of 2**62 blocks")
-    x, y, z, *_ = *extents, 1, 1
     return x, y, z
 
 
@@ -73,17 +73,19 @@ class Signature:
             raise InvalidLaunch(f"an array in a list {mismatch}") from None
 
     def raw(self, args: Any) -> tuple[list[Bound], list[Span]] | None:
-        """As `bind`, with the same errors, but with no address space: a pointer is an index into the spans.
+        """As `bind`, with the same errors, but with no address space: a pointer is the host's address.
 
-        None if the kernel can reach arrays through a list.
+        The size in bytes of each array follows the parameters. None if a list leads to further arrays.
         """
         words, spans = self._check(args)[0], []
-        for index, at in enumerate(self._pointers):
+        for at in self._pointers:
             named = words[at]
             if named.reaches:
                 return None
-            words[at] = index
-            spans.append(_span(named))
+            array = named.array
+            words[at] = start = host_arrays.address_of(array)
+            words.append(array.nbytes if array.flags.c_contiguous else byte_bounds(array)[1] - start)
+            spans.append((start, start + words[-1], named))
         return words, spans
 
     def values(self, bound: Sequence[Bound]) -> dict[Key, Any]:
@@ -105,23 +107,15 @@ class Signature:
             )
         checked: list[Any] = []
         try:
-            for binder, argument in zip(self._binders, flat):
-                checked.append(binder(argument))
+            checked += map(operator.call, self._binders, flat)
         except _Mismatch as mismatch:
+            argument = flat[len(checked)]
             which = argument.name if isinstance(argument, NamedArray) else None
             raise InvalidLaunch(
                 f"argument {repr(which) if which else origins[len(checked)]} of '{self._kernel}' {mismatch} "
                 f"(parameter {len(checked)} is a {self._parameters[len(checked)].type})"
             ) from None
         return checked, origins
-
-
-def _span(named: NamedArray) -> Span:
-    array = named.array
-    if array.flags.c_contiguous:
-        return host_arrays.address_of(array), array.nbytes, named
-    last = sum((extent - 1) * stride for extent, stride in zip(array.shape, array.strides))
-    return host_arrays.address_of(array), last + array.itemsize, named
 
 
 def _scalar(value: Bound, dtype: np.dtype[Any]) -> Array:
