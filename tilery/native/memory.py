@@ -76,9 +76,11 @@ class MemoryWriter(TileWriter):
         else:
             self._visit_lanes(place, lambda old, new: new, [values], None)
 
-    def update(self, place: LazyPlace, change: Formula, *operands: LazyTile) -> LazyTile:
+    def update(
+        self, place: LazyPlace, change: Formula, *operands: LazyTile, wants_old: bool = True
+    ) -> LazyTile:
         undefined = LazyTile.of(self.builder.constant(kind_of(place.element), 0), operands[0].size)
-        return self._visit_lanes(place, change, operands, undefined)
+        return self._visit_lanes(place, change, operands, undefined if wants_old else None)
 
     def _home(self, pointers: Register) -> Home:
         """A pointer that is in none of the arrays that the op may reach is out of the first one's bounds."""
@@ -106,7 +108,7 @@ class MemoryWriter(TileWriter):
         kind, size = kind_of(lanes.element), lanes.pointers.size
         if isinstance(lanes.element, ir.PointerType):
             raise NotImplementedError
-        found = self.room(size if padding else 0, kind)
+        found = self.room(size, kind)
         logs = change is not None and self._reserve_log(size)
         row = next((each for each in lanes.shape[::-1] if each > 1), 1)
         with self.stretches(size, row if row >= _SHORTEST_ROW else None) as at:
@@ -248,10 +250,8 @@ class _Visit(NamedTuple):
     def at_once(self, start: Register) -> list[Register]:
         b, old = self.code.builder, read_cells(start, self.kind, self.lanes)
         if self.logs:
-            with workspace.log_entry(self.code.workspace, 1, self.lanes * cell_bytes(self.kind)) as (
-                at,
-                saved,
-            ):
+            size = self.lanes * cell_bytes(self.kind)
+            with workspace.log_entry(self.code.workspace, 1, size) as (at, saved):
                 b.store(at, start)
                 b.store(saved, b.load(start, cell_kind(self.kind), self.lanes))
         if self.change:

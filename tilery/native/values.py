@@ -32,8 +32,12 @@ class ValueWriter(MemoryWriter):
         self._values: dict[Value, Any] = {
             each: LazyTile.of(words.parameter(at)) for at, each in enumerate(body.arguments)
         }
+        self._used = {value for op in body.walk() for value in op.inputs()}
         self._rooms: dict[Value, Register] = {}
         """Where some values are wanted in the end, and so may as well be made."""
+
+    def is_used(self, result: Value) -> bool:
+        return result in self._used
 
     def result_cells(self, kind: str) -> LazyTile:
         return self._destination(self.op.results[0], kind)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from tilery.ir import Op
+from tilery.ir import Op, Value
 from tilery.llvm import Builder, Register
 from tilery.numerics.formulas import Formula
 from tilery.plugin.lazy import IndexBits, LazyPlace, LazyTile, Stretch, kind_of
@@ -23,6 +23,8 @@ class Code(Protocol):
 
     def give_up_if(self, condition: Register) -> None:
         """Undo the block and have the interpreter run it, which is how a fault gets its report."""
+
+    def is_used(self, result: Value) -> bool: ...
 
     def external(self, address: int) -> Register:
         """A pointer to a compiled routine. It is kept out of the code, which other processes use too."""
@@ -53,8 +55,10 @@ class Code(Protocol):
 
     def store(self, place: LazyPlace, values: LazyTile) -> None: ...
 
-    def update(self, place: LazyPlace, change: Formula, *operands: LazyTile) -> LazyTile:
-        """Set each cell in turn to `change(cell, *operands)`. Returns what was there."""
+    def update(
+        self, place: LazyPlace, change: Formula, *operands: LazyTile, wants_old: bool = True
+    ) -> LazyTile:
+        """Set each cell in turn to `change(cell, *operands)`. Returns what was there, if that is wanted."""
 
     def branch(self, condition: Register) -> tuple[Any, ...]:
         """As the request `Branch`."""

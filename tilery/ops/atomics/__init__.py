@@ -77,8 +77,9 @@ def reduces_into_plain_view(op: Op) -> str | None:
 
 
 def lower_rmw(code: Code, pointers: LazyTile, arg: LazyTile, mask: LazyTile | None, token: None) -> object:
-    change = modification_formula(code.op.attributes["mode"], code.op.results[0].tile.element)
-    return code.update(lazy_lanes(code, pointers, mask), change, arg), None
+    old = code.op.results[0]
+    change = modification_formula(code.op.attributes["mode"], old.tile.element)
+    return code.update(lazy_lanes(code, pointers, mask), change, arg, wants_old=code.is_used(old)), None
 
 
 @family.op(
@@ -158,7 +159,7 @@ def lower_reduction(
     code: Code, view: LazyView, index: tuple[LazyTile, ...], value: LazyTile, token: None
 ) -> None:
     change = modification_formula(code.op.attributes["mode"], code.op.operand("value").tile.element)
-    code.update(Tiling(code.op).lazy_place(code, view, index), change, value)
+    code.update(Tiling(code.op).lazy_place(code, view, index), change, value, wants_old=False)
 
 
 @family.op(
