@@ -97,6 +97,7 @@ def tileiras_timeout() -> int:
     return _positive("TILERY_TILEIRAS_TIMEOUT") or 30
 
 
+@remembered
 def poison() -> bool:
     return _choice("TILERY_UNDEFINED", "zero", "poison") == "poison"
 

@@ -108,8 +108,7 @@ class Kernel:
 
     def _run(self, launch: LaunchState, shared: Frame, chunks: Chunks) -> None:
         tile = self._plan.largest_tile
-        chosen = settings.threads()
-        threads = (chosen or settings.default_threads()) if wants_threads(launch, chunks) else 1
+        threads = (settings.threads() or settings.default_threads()) if wants_threads(launch, chunks) else 1
         with host.serial_blas if threads > 1 or tile >= _LARGE_TILE else nullcontext():
             if threads > 1:
                 run_on_threads(launch, shared, chunks, threads)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import itertools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextvars import copy_context
 
 import numpy as np
 
+from tilery.runtime.execution.blocks import Blocks
 from tilery.runtime.execution.context import BlockContext, Cancelled
 from tilery.runtime.execution.frames import Frame
 from tilery.runtime.execution.interpreter import run_region
 from tilery.runtime.scheduling.chunks import Admission, Chunks
+from tilery.runtime.scheduling.lottery import Lottery
 from tilery.runtime.state import LaunchState
 
 _FEWEST_CHUNKS_FOR_THREADS = 4
@@ -26,14 +27,19 @@ def wants_threads(launch: LaunchState, chunks: Chunks) -> bool:
 
 
 def run_in_order(launch: LaunchState, shared: Frame, chunks: Chunks) -> None:
-    admission, numbers = Admission(chunks, launch.lottery), itertools.count()
-    while not admission.is_over:
-        context = BlockContext(launch, shared.for_blocks(admission.start()), next(numbers))
+    for number, blocks in enumerate(_admitted(chunks, launch.lottery) if launch.lottery else chunks):
+        context = BlockContext(launch, shared.for_blocks(blocks), number)
         try:
             run_region(context, launch.plan.body, context.frame)
         finally:
             context.finish()
-        admission.retire(context.chunk.count)
+
+
+def _admitted(chunks: Chunks, lottery: Lottery) -> Iterator[Blocks]:
+    admission = Admission(chunks, lottery)
+    while not admission.is_over:
+        yield (blocks := admission.start())
+        admission.retire(blocks.count)
 
 
 def run_on_threads(launch: LaunchState, shared: Frame, chunks: Chunks, threads: int) -> None:
