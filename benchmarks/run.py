@@ -1,7 +1,7 @@
 """Time tilery beside NumPy, PyTorch, Triton's interpreter and Pallas's interpret mode, where installed.
 
-Each peer runs in a fresh process on one core, and each result is checked against float64. GPT-2 runs on all
-cores beside PyTorch. The output is Markdown.
+Each peer runs in a fresh process on one core, with an empty cache, and each result is checked. The kernels of
+ordinary.py have only NumPy for a peer. GPT-2 runs on all cores beside PyTorch. The output is Markdown.
 """
 
 import argparse
@@ -10,17 +10,21 @@ import importlib.util
 import json
 import os
 import sys
+import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import ordinary
 from timing import best_of, in_fresh_process, seconds
 from workloads import KERNEL_OF, check, inputs
 
 # peer: its title, and the package that it needs
 PEERS = {
     "tilery": ("tilery", "tilery"),
+    "interpreted": ("tilery, interpreted", "tilery"),
     "numpy": ("NumPy", "numpy"),
     "torch": ("PyTorch", "torch"),
     "pallas": ("Pallas interpret", "jax"),
@@ -45,14 +49,30 @@ def measure_peer(name: str, workloads: list[str]) -> dict[str, list[float]]:
     times = {}
     for workload in workloads:
         print(f"{name}: {workload}", file=sys.stderr)
-        arrays = [peer.convert(array) for array in inputs(workload)]
-        call = partial(peer.KERNELS[KERNEL_OF[workload]], *arrays)
-        start = time.process_time()
-        result = call()
-        first = time.process_time() - start
-        check(workload, arrays[-1] if result is None else result)
-        times[workload] = [first, best_of(call)]
+        if workload in KERNEL_OF:
+            arrays = [peer.convert(array) for array in inputs(workload)]
+            call = partial(peer.KERNELS[KERNEL_OF[workload]], *arrays)
+            times[workload] = first_and_warm(call)
+            arrays[-1] = peer.convert(inputs(workload)[-1])
+            result = call.func(*arrays)
+            check(workload, arrays[-1] if result is None else result)
+        elif name in ("tilery", "numpy"):
+            ours, theirs, tolerance = ordinary.WORKLOADS[workload](np.random.default_rng(0))
+            times[workload] = first_and_warm(ours if name == "tilery" else theirs)
+            ordinary.verify(ours, theirs, tolerance)
     return times
+
+
+def first_and_warm(call: Callable[[], object]) -> list[float]:
+    return [seconds(call, time.process_time), best_of(call)]
+
+
+def measured(peer: str, workloads: list[str]) -> dict[str, list[float]]:
+    name, native = ("tilery", "never") if peer == "interpreted" else (peer, "auto")
+    with tempfile.TemporaryDirectory() as cache:
+        settings = {"TILERY_NATIVE": native, "XDG_CACHE_HOME": cache, **ONE_THREAD}
+        settings |= {"TRITON_INTERPRET": "1", "JAX_PLATFORMS": "cpu"}
+        return in_fresh_process(__file__, name, "--only", *workloads, **settings)
 
 
 def measure_gpt2() -> dict[str, float]:
@@ -77,18 +97,21 @@ def print_table(times: Times, workloads: list[str]) -> None:
     print("| ms, warm (first call) |", " | ".join(PEERS[peer][0] for peer in times), "|")
     print("|---|" + "--:|" * len(times))
     for workload in workloads:
-        pairs = (by_workload[workload] for by_workload in times.values())
-        print(f"| {workload} |", " | ".join(f"{milliseconds(w)} ({milliseconds(f)})" for f, w in pairs), "|")
+        pairs = (by_workload.get(workload) for by_workload in times.values())
+        cells = ("{1} ({0})".format(*map(milliseconds, pair)) if pair else "" for pair in pairs)
+        print(f"| {workload} |", " | ".join(cells), "|")
 
 
-def draw_chart(times: Times, workloads: list[str], path: str) -> None:
+def draw_chart(times: Times, path: str) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    figure = Figure(figsize=(9, 6), layout="constrained")
     axes = figure.subplots()
-    for (peer, by_workload), marker in zip(times.items(), "o|s^D"):
-        ratios = [by_workload[w][1] / times["numpy"][w][1] for w in workloads]
-        axes.plot(ratios, workloads, marker, label=PEERS[peer][0], markersize=9 if peer == "tilery" else 6)
+    for (peer, by_workload), marker in zip(times.items(), "o.|s^D"):
+        ratios = [warm / times["numpy"][workload][1] for workload, (_, warm) in by_workload.items()]
+        axes.plot(
+            ratios, list(by_workload), marker, label=PEERS[peer][0], markersize=9 if peer == "tilery" else 6
+        )
     axes.set(xscale="log", xlabel="warm time as a multiple of NumPy's, on one core (less is faster)")
     axes.invert_yaxis()
     axes.grid(alpha=0.3)
@@ -101,7 +124,7 @@ def installed(*packages: str) -> bool:
 
 
 def main() -> None:
-    everything = [*KERNEL_OF, "gpt2"]
+    everything = [*KERNEL_OF, *ordinary.WORKLOADS, "gpt2"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=everything, default=everything, metavar="WORKLOAD")
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
@@ -121,20 +144,19 @@ def main() -> None:
     times: Times = {}
     for peer in options.peers if workloads else ():
         if installed(PEERS[peer][1]):
-            settings = {"TRITON_INTERPRET": "1", "JAX_PLATFORMS": "cpu", **ONE_THREAD}
-            times[peer] = in_fresh_process(__file__, peer, "--only", *workloads, **settings)
+            times[peer] = measured(peer, workloads)
         else:
             print(f"{PEERS[peer][1]} is not installed, so {PEERS[peer][0]} is left out", file=sys.stderr)
     if times:
         print_table(times, workloads)
     if options.chart:
-        draw_chart(times, workloads, options.chart)
+        draw_chart(times, options.chart)
     if "gpt2" in options.only and installed("torch", "transformers"):
         found = in_fresh_process(__file__, "gpt2")
         print(
             f"\nGPT-2 small on {GPT2_TOKENS} tokens: {found['warm']:.2f} s "
             f"({found['first']:.2f} s at first), "
-            f"{found['warm'] / found['torch']:.1f} times PyTorch's {found['torch']:.2f} s; "
+            f"{found['warm'] / found['torch']:.2f} times PyTorch's {found['torch']:.2f} s; "
             f"logits within {found['difference']:.1e}"
         )
     elif "gpt2" in options.only:
