@@ -96,6 +96,16 @@ def test_the_writer_is_found_through_any_view():
     assert run.writer(c, (32, 0)) is run.writer(a, (0, 0)) is run.writer(c.copy(), (0, 0)) is None
 
 
+def test_a_kernel_that_has_run_as_native_code_is_still_recorded(monkeypatch):
+    monkeypatch.setenv("TILERY_NATIVE", "always")
+    ct.launch(None, (2,), fill, (out := np.zeros(8, np.float32),))
+    with tilery.record() as run:
+        for _ in range(3):
+            ct.launch(None, (2,), fill, (out,))
+    assert [launch.bytes_written["out"] for launch in run.launches] == [32] * 3
+    assert run.writer(out, 7).launch == 2
+
+
 def test_torch_and_numpy_see_each_others_writers():
     torch = pytest.importorskip("torch")
     tensor, array = torch.zeros(3, 8, dtype=torch.bfloat16, requires_grad=True), np.zeros(8, np.float32)
