@@ -40,6 +40,18 @@ def test_strict_mode_raises_a_fault_and_drops_what_does_not_compile(monkeypatch,
     assert ([failure[0] for failure in result.failures], result.best.config) == ([3], 4)
 
 
+@pytest.mark.parametrize("options", [{}, pytest.param({"single_run_timeout_sec": 60}, marks=since(1, 5))])
+def test_an_overflow_in_a_tuners_scratch_array_is_no_finding(monkeypatch, options):
+    @ct.kernel
+    def square(x):
+        ct.scatter(x, 0, ct.gather(x, 0) * ct.gather(x, 0))
+
+    monkeypatch.setenv("TILERY_NAN", "1")
+    assert not search([1], square, lambda _: (np.float32([1e30]),), **options).failures
+    with pytest.raises(tilery.KernelFault, match="non-finite"):
+        ct.launch(None, (1,), square, (np.float32([1e30]),))
+
+
 def test_a_configuration_that_faults_is_not_dropped_silently():
     with pytest.warns(UserWarning, match="out-of-bounds"):
         result = search([1000, 0], put, lambda index: (np.zeros(4, np.float32), index))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,8 +16,8 @@ class Backend:
     """Whether a real GPU is ignored."""
     interceptor: Callable[[Any, Any], None] | None = None
     """Is given each stream and prepared launch, and decides when the launch runs."""
-    timing: Callable[[Any], AbstractContextManager[object]] = nullcontext
-    """Is given the stream of a launch that is timed, and is open around that launch."""
+    synchronize: Callable[[Any], None] | None = None
+    """Waits for the stream of a launch that is timed."""
     is_on_device: Callable[[Any], bool] | None = None
     """Tells the side of a NumPy array or a tensor. With it, a launch takes only what it would on a GPU."""
     patches: Patches = field(default_factory=Patches)

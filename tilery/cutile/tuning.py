@@ -17,6 +17,7 @@ from tilery import settings, toolchain
 from tilery.cutile import dispatch, frontend
 from tilery.cutile.state import backend
 from tilery.errors import KernelFault
+from tilery.plugin import is_timed
 from tilery.runtime.arrays import NamedArray
 
 _TIMEOUT_FACTOR = 10
@@ -42,9 +43,13 @@ class _Trial:
         return self.timings[self._key] if self._key in self.timings else self.measure()
 
     def measure(self) -> float:
-        start = time.perf_counter()
-        with backend.timing(self.stream):
+        start, token = time.perf_counter(), is_timed.set(True)
+        try:
             self.launch.submit(self.stream)
+        finally:
+            is_timed.reset(token)
+        if backend.synchronize:
+            backend.synchronize(self.stream)
         self.timings[self._key] = (time.perf_counter() - start) * 1e6
         return self.timings[self._key]
 

@@ -56,7 +56,7 @@ from tilery.plugin.rules import same_element, same_rank, same_shape, same_type, 
 from tilery.plugin.shadows import Mirror, ShadowMemory, piece_of, whole_of
 from tilery.plugin.spec import Effects, Exit, Lowering, OpSpec, Rule, Run, Target
 from tilery.plugin.syntax import Parser, Printer, Statement, Syntax
-from tilery.plugin.tools import Needs, using
+from tilery.plugin.tools import Needs, is_timed, using
 from tilery.plugin.values import Compound, forward, forwarding
 from tilery.plugin.waypoints import (
     Assembled,
@@ -85,7 +85,7 @@ __all__ = [
     "Result", "Role", "Rule", "Run", "ShadowMemory", "SourceFrame", "SourceFunction", "Statement", "Stretch",
     "Syntax", "Target", "Unavailable", "Value", "Variable", "Waypoint", "along", "any_of", "axis_bits",
     "axis_range", "first_lane", "flag", "follow", "forward", "forwarding", "has_waypoints", "hookimpl",
-    "in_tile", "indexed_lanes", "ir", "kind_of", "lanewise", "log2", "merging", "moved_by", "numerics",
-    "overlapping", "per_block", "piece_of", "report", "same_element", "same_rank", "same_shape", "same_type",
-    "tile_of", "type_list", "using", "vector_lanes", "where_defined", "whole_of",
+    "in_tile", "indexed_lanes", "ir", "is_timed", "kind_of", "lanewise", "log2", "merging", "moved_by",
+    "numerics", "overlapping", "per_block", "piece_of", "report", "same_element", "same_rank", "same_shape",
+    "same_type", "tile_of", "type_list", "using", "vector_lanes", "where_defined", "whole_of",
 ]  # fmt: skip

@@ -10,6 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
+is_timed = ContextVar("tilery.is_timed", default=False)
+"""True in an autotuner's launches. They run on scratch arrays whose values do not matter, written or not."""
+
 
 class Needs(enum.Flag):
     """Each need turns some speed-up off, so a launch is only as slow as its tools ask."""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,7 +10,6 @@ from tilery.cutile.state import backend
 from tilery.ir import ENTRY
 from tilery.runtime.arrays import NamedArray
 from tilery.standin import oversize, sides, streams, tally
-from tilery.tools.strict import is_timed
 
 if TYPE_CHECKING:
     from tilery.cutile.dispatch import PreparedLaunch
@@ -20,7 +17,7 @@ if TYPE_CHECKING:
 
 def install() -> None:
     backend.exclusive, backend.interceptor = True, _submit
-    backend.timing = _timing
+    backend.synchronize = streams.synchronize
     if settings.strict():
         backend.is_on_device = sides.is_on_device
 
@@ -35,16 +32,6 @@ def _submit(stream: object, launch: PreparedLaunch) -> None:
     [(symbol, entry)] = launch.module.body.symbols(ENTRY).items()
     name = (entry.location and entry.location.function) or symbol
     streams.submit_launch(stream, f"the launch of '{name}'", partial(_run, launch))
-
-
-@contextmanager
-def _timing(stream: object) -> Iterator[None]:
-    token = is_timed.set(True)
-    try:
-        yield
-    finally:
-        is_timed.reset(token)
-    streams.synchronize(stream)
 
 
 def _run(launch: PreparedLaunch) -> None:

@@ -19,6 +19,7 @@ from tilery.plugin import (
     Role,
     first_lane,
     in_tile,
+    is_timed,
     numerics,
     where_defined,
 )
@@ -45,9 +46,10 @@ class StoreWatcher:
         }
         """For each cell that atomics may sum in: one whose result is unused does not say what it found."""
         self._reported: set[tuple[Op, Cause]] = set()
+        self._is_timed = is_timed.get()
 
     def access(self, context: Context, access: Access) -> None:
-        if not access.element.is_float:
+        if self._is_timed or not access.element.is_float:
             return
         op, spec = context.op, context.launch.spec_of(context.op)
         for value in spec.values_of(op, Role.PADDING) if access.kind == "load" else ():

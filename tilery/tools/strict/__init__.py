@@ -5,11 +5,20 @@ This plugin tells it what launches do. It runs beside checked mode, whose marks 
 
 from __future__ import annotations
 
-from contextvars import ContextVar
-
 import numpy as np
 
-from tilery.plugin import Access, Allocation, Context, Launch, Needs, Piece, first_lane, hookimpl, in_tile
+from tilery.plugin import (
+    Access,
+    Allocation,
+    Context,
+    Launch,
+    Needs,
+    Piece,
+    first_lane,
+    hookimpl,
+    in_tile,
+    is_timed,
+)
 from tilery.tools.check.accesses import mark_results
 from tilery.tools.check.marks import Origin, joined, mark_of
 from tilery.tools.strict import unwritten
@@ -17,9 +26,6 @@ from tilery.tools.strict.buffers import Buffer, buffers
 from tilery.tools.strict.streams import Touch, current_work
 
 _WRITTEN = np.zeros((), unwritten.NUMBER)
-
-is_timed = ContextVar("tilery.strict.is_timed", default=False)
-"""Programs time launches on scratch arrays whose values do not matter, written yet or not."""
 
 
 class Strict:
