@@ -26,6 +26,7 @@ from parity.gpu.live import output_of, run_on_tilery
 from parity.random_kernels import Array, differing
 from tilery import bytecode
 from tilery.numerics import FORMATS, convert
+from tilery.numerics.products import Shape
 
 KINDS = ("normal", "positive", "spread", "wide", "sparse", "tiny", "huge", "special", "zeros")
 FEWEST_RESULTS = 256
@@ -38,7 +39,7 @@ SHAPES = {
     ("f16", "f32"): f"{_SMALL} 4x16x8x16 2x16x8x16 128x64x64 8x8x256",
     ("f16", "f16"): f"{_SMALL} 128x64x64",
     ("bf16", "f32"): f"{_SMALL} 128x64x64",
-    ("tf32", "f32"): f"{_SMALL} 16x32x2 64x16x4 128x64x32",
+    ("tf32", "f32"): f"{_SMALL} 16x32x2 128x64x32",
     ("f8E4M3FN", "f32"): f"{_SMALL} {_FP8}",
     ("f8E4M3FN", "f16"): f"2x2x4 16x32x8 64x8x32 {_FP8}",
     ("f8E5M2", "f32"): "2x2x4 16x32x32 64x16x256",
@@ -60,6 +61,12 @@ class Case(NamedTuple):
     @property
     def name(self) -> str:
         return " ".join(self).strip()
+
+    @property
+    def is_miscompiled(self) -> bool:
+        """tileiras 13.5.37 feeds tensor cores rows 0 to 7 of such a `lhs` in place of rows 8 to 15."""
+        *batch, m, n, k = map(int, self.shape.split("x"))
+        return self.factor == "tf32" and k == 4 and Shape(math.prod(batch), m, n, k).fills(16, 8, 4)
 
     @property
     def matrices(self) -> dict[str, tuple[str, tuple[int, ...]]]:
@@ -137,7 +144,8 @@ def job_of(case: Case) -> bundles.Job:
 
 
 def jobs(options: argparse.Namespace) -> Iterator[bundles.Job]:
-    return (job_of(Case(shape, *types)) for types, shapes in SHAPES.items() for shape in shapes.split())
+    cases = (Case(shape, *types) for types, shapes in SHAPES.items() for shape in shapes.split())
+    return (job_of(case) for case in cases if not case.is_miscompiled)
 
 
 def complaint(job: bundles.Job, results: bundles.Results) -> str:

@@ -25,6 +25,7 @@ class Groups:
     """The products of a group and the sum so far are aligned to their largest exponent, cut short, and added.
 
     A product's exponent is the sum of its factors'. The result is cut too, or for f16 rounded to nearest.
+    It is never -0.
     """
 
     factor: Format
@@ -66,7 +67,7 @@ class Groups:
         if self.total is F16:
             return exact.astype(np.float16).astype(np.float32) + 0
         cut = (exact.view(np.int64) & ~self.dropped_bits).view(np.float64)
-        return (np.trunc(cut / _F32_STEP) * _F32_STEP).astype(np.float32)
+        return (np.trunc(cut / _F32_STEP) * _F32_STEP).astype(np.float32) + 0
 
 
 class _Factors(NamedTuple):
@@ -157,7 +158,7 @@ class _Rows:
             odd = ((bits | (bits & dropped) + dropped) & ~dropped).view("double")
             return odd.resize("float").resize("half").resize("float") + 0
         cut = (bits & ~dropped).view("double")
-        return (b.intrinsic("trunc", cut * (1 / _F32_STEP)) * _F32_STEP).resize("float")
+        return (b.intrinsic("trunc", cut * (1 / _F32_STEP)) * _F32_STEP).resize("float") + 0
 
 
 def _exponents(values: Register, form: Format) -> Register:

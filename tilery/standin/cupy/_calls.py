@@ -15,9 +15,9 @@ from . import cuda
 from ._array import STRICT, elements_of, ndarray, shared, wrap
 from ._flows import Op, follow, leaves, mapped
 from ._host_operands import refuse_host_operands, stays_on_host
+from ._products import half_product, is_half_product
 from .cuda import memory
 
-_PRODUCTS = frozenset({"dot", "einsum", "matmul", "tensordot"})
 _GIVE_PYTHON_SCALARS = frozenset({"allclose", "array_equal", "array_equiv", "count_nonzero"})
 _TAKE_A_SHAPE = frozenset({"empty", "full", "ones", "zeros"})
 _WRAP_AROUND = frozenset({"put", "take"})
@@ -75,19 +75,8 @@ def _as_cupy_takes_them(function: Any, name: str, args: Any, kwargs: dict[str, A
 
 def _evaluate(op: Op) -> Any:
     with np.errstate(all="ignore"):
-        if op.name in _PRODUCTS and not op.kwargs and _all_f16(op.args):
-            # NumPy's own f16 product also sums in f32, but is a hundred times slower.
-            widened = [x.astype(np.float32) if isinstance(x, np.ndarray) else x for x in op.args]
-            result = op.function(*widened).astype(np.float16)
-        else:
-            result = op.function(*op.args, **op.kwargs)
+        result = half_product(op) if is_half_product(op) else op.function(*op.args, **op.kwargs)
     return np.asarray(result) if op.name in _GIVE_PYTHON_SCALARS else result
-
-
-def _all_f16(operands: Any) -> bool:
-    """Of the two factors and no more: a third would be `out`."""
-    dtypes = [x.dtype for x in operands if isinstance(x, np.ndarray)]
-    return set(dtypes) == {np.dtype(np.float16)} and (len(dtypes) < 3 or isinstance(operands[0], str))
 
 
 def _placed(op: Op, value: Any) -> Any:

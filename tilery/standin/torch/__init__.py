@@ -13,6 +13,7 @@ from tilery.standin.torch import (
     dispatching,
     graphs,
     moving,
+    products,
     queries,
     seeds,
     streams,
@@ -23,5 +24,5 @@ from tilery.standin.torch import (
 def install() -> None:
     for part in (device, streams, allocations, seeds, graphs, autocast, custom_ops, compiling):
         part.install()
-    for part in (moving, queries, tensors, dispatching):
+    for part in (moving, products, queries, tensors, dispatching):
         part.install()

@@ -12,7 +12,17 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from tilery import settings
-from tilery.standin.torch import accesses, allocations, autocast, mixing, patching, placement, seeds, tensors
+from tilery.standin.torch import (
+    accesses,
+    allocations,
+    autocast,
+    mixing,
+    patching,
+    placement,
+    products,
+    seeds,
+    tensors,
+)
 from tilery.standin.torch.accesses import memory
 from tilery.standin.torch.placement import Side, tensors_in
 
@@ -137,7 +147,7 @@ def _run_and_place(op: Any, args: Any, kwargs: dict[str, Any], operands: list[An
     if _is_random(op):
         with seeds.drawing_on(side):
             result = allocations.run(op, args, kwargs)
-    else:
+    elif (result := products.on_tensor_cores(op, args, kwargs)) is None:
         result = allocations.run(op, args, kwargs)
     if mixing.goes_by_index(op):
         for index, tensor in enumerate(result or ()):

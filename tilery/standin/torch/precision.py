@@ -11,7 +11,8 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from tilery.standin.torch import allocations, placement
+from tilery import settings
+from tilery.standin.torch import allocations, placement, products
 from tilery.standin.torch.placement import Side
 
 HALVES = (torch.float16, torch.bfloat16)
@@ -35,10 +36,20 @@ _FFTS = [f"{kind}fft{axes}" for kind in ("", "i", "r", "ir", "h", "ih") for axes
 
 
 def call(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    if func in _PRODUCTS and settings.card_sums() and _gives_halves(args):
+        return products.call(func, *args, **kwargs)
     adapted = _ADAPTED.get(func)
     if not adapted or "out" in kwargs or placement.common_side((*args, *kwargs.values())) is Side.HOST:
         return func(*args, **kwargs)
     return allocations.as_one_op(adapted, func, args, kwargs)
+
+
+def _gives_halves(args: Any) -> bool:
+    return _is_autocast_on() or any(each.dtype in HALVES for each in placement.tensors_in(args))
+
+
+def _is_autocast_on() -> bool:
+    return bool(torch.is_autocast_enabled("cpu") or torch.is_autocast_enabled("cuda"))
 
 
 def _correctly_rounded(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
@@ -71,12 +82,12 @@ def _summed(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     if func in _PRODUCTS and args and isinstance(args[-1], torch.dtype):
         args, kwargs = args[:-1], {**kwargs, "out_dtype": args[-1]}
     dtypes = {value.dtype for value in (*args, *kwargs.values()) if _is_numeric(value)}
-    if len(dtypes) != 1 or torch.is_autocast_enabled("cpu") or torch.is_autocast_enabled("cuda"):
+    if len(dtypes) != 1 or _is_autocast_on():
         return func(*args, **kwargs)
     (dtype,) = dtypes
     if dtype in HALVES:
-        # On a GPU, cuBLAS and a kernel sum in the same order and agree. Here they cannot, so the reference
-        # at least adds no error of its own. It is also much faster than torch's f16 product.
+        # On a GPU, cuBLAS and a kernel sum in the same order and agree. With quick sums they do not, so the
+        # reference at least adds no error of its own. It is also much faster than torch's f16 product.
         return _call_widened(func, args, kwargs, torch.float64 if func in _PRODUCTS else torch.float32, dtype)
     if kwargs.get("out_dtype") == dtype:  # The CPU has no kernel that takes one.
         kwargs = {name: value for name, value in kwargs.items() if name != "out_dtype"}
@@ -95,8 +106,8 @@ def _call_widened(func: Any, args: Any, kwargs: dict[str, Any], wide: Any, narro
 
 
 def _allows_tf32() -> bool:
-    settings = torch.backends.cuda.matmul
-    return settings.fp32_precision == "tf32" if hasattr(settings, "fp32_precision") else settings.allow_tf32
+    matmul = torch.backends.cuda.matmul
+    return matmul.fp32_precision == "tf32" if hasattr(matmul, "fp32_precision") else matmul.allow_tf32
 
 
 def _as_tf32(tensor: Any) -> Any:
