@@ -16,6 +16,8 @@ from tilery.numerics.products.parameters import CACHE_LINE, TF32_BITS, Parameter
 
 _ZERO_EXPONENT = -400
 """So low that a zero never decides how the terms are aligned."""
+_LEAST_ALIGNMENT = -133
+"""Terms are never aligned to a lower exponent."""
 _F32_STEP = 2.0 ** (F32.min_exponent - F32.mantissa_bits)
 _F32_BIAS, _F64_BIAS = 127, 1023
 
@@ -61,7 +63,8 @@ class Groups:
             return np.where(values, np.maximum(np.frexp(values)[1] - 1, form.min_exponent), _ZERO_EXPONENT)
 
         of_products = exponents(left, self.factor) + exponents(right, self.factor)
-        scale = np.ldexp(1.0, self.bits - np.maximum(of_products.max(-2), exponents(total, self.total)))
+        highest = np.maximum(of_products.max(-2, initial=_LEAST_ALIGNMENT), exponents(total, self.total))
+        scale = np.ldexp(1.0, self.bits - highest)
         terms = np.trunc(left.astype(np.float64) * right * scale[..., None, :])
         exact = (terms.sum(-2) + np.trunc(total * scale)) / scale
         if self.total is F16:
@@ -136,7 +139,7 @@ class _Rows:
     ) -> Register:
         groups, columns = self.groups, self.columns
         steps = range(groups.size)
-        highest = _exponents(total, groups.total)
+        highest = b.intrinsic("smax", _exponents(total, groups.total), _LEAST_ALIGNMENT)
         for step in steps:
             pair = b.load(left.exponents.at(first, "i32").at(step, "i32"), "i32").splat(columns // 2)
             mine = b.pure("i16", columns, f"bitcast {pair} to <{columns} x i16>", pair)
