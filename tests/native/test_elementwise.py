@@ -13,7 +13,7 @@ from tilery.plugin import Enum, numerics
 from tilery.program import default_registry
 
 SPECS = {name: spec for name, spec in default_registry().specs.items() if spec.elementwise and spec.lower}
-del SPECS["offset"], SPECS["ptr_to_ptr"]  # the random kernels have these
+del SPECS["offset"], SPECS["ptr_to_ptr"], SPECS["int_to_ptr"]  # these make pointers
 TILES = [ir.TileType((16,), each) for each in ir.NUMBER_TYPES.values() if each.bits != 4]
 BLOCKS = 512
 

@@ -158,7 +158,8 @@ def test_raw_arguments_are_addresses_wrapped_integers_and_bits():
     x, y = np.zeros(3, np.int16), np.frombuffer(bytes(4), np.uint16)
     words, _ = MIXED.raw([255, x, -2.0, NamedArray(y)])
     assert words == [-1, x.ctypes.data, 0xC0000000, y.ctypes.data, 6, 4]
-    assert MIXED.raw([0, x, 0.0, NamedArray(y, "list", [NamedArray(x)])]) is None
+    *_, item = MIXED.raw([0, y, 0.0, NamedArray(y, "list", [NamedArray(x)])])[1]
+    assert item[:2] == (x.ctypes.data, x.ctypes.data + 6)
     with pytest.raises(InvalidLaunch, match=r"argument 3 .*negative stride"):
         MIXED.raw([0, x, 0.0, y[::-1]])
 

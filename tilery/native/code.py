@@ -23,6 +23,7 @@ Catcher = Callable[[Sequence[Any]], None]
 class Source(NamedTuple):
     text: str
     externals: list[int]
+    needs_directory: bool
 
 
 def write_kernel(entry: Op, registry: Registry, target: Target, aliased: bool) -> Source | None:
@@ -34,7 +35,7 @@ def write_kernel(entry: Op, registry: Registry, target: Target, aliased: bool) -
             BlockWriter(entry, registry, target, memory, words, ids, aliased).write()
     except NotImplementedError:
         return None
-    return Source(b.text(), words.externals)
+    return Source(b.text(), words.externals, words.has_directory)
 
 
 class BlockWriter(ValueWriter):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from tilery import ir
 from tilery.llvm import Register
 from tilery.native import support, workspace
+from tilery.native.directory import Directory
 from tilery.native.tiles import TileWriter, cell_bytes, cell_kind, read_cells, write_cells
 from tilery.native.words import Home, Words
 from tilery.numerics.formulas import Formula
@@ -63,6 +64,12 @@ class MemoryWriter(TileWriter):
     def call_support(self, name: str, kind: str, *arguments: Register) -> Register:
         return self.builder.call(self.external(support.library().address(name)), kind, *arguments)
 
+    def pointer_to(self, address: Register, pointee: ir.ElementType) -> Register:
+        directory = Directory(*self._words.directory())
+        pointer, is_false = directory.item_at(address, cell_bytes(kind_of(pointee)))
+        self.give_up_if(is_false)
+        return pointer
+
     def load(self, place: LazyPlace, padding: LazyTile | None = None) -> LazyTile:
         size = math.prod(place.shape)
         padding = padding or LazyTile.of(self.builder.constant(kind_of(place.element), 0), size)
@@ -85,7 +92,9 @@ class MemoryWriter(TileWriter):
     def _home(self, pointers: Register) -> Home:
         """A pointer that is in none of the arrays that the op may reach is out of the first one's bounds."""
         if not (positions := self._reach.of[self.op]):
-            raise NotImplementedError
+            home, is_false = Directory(*self._words.directory()).home(pointers.lane(0))
+            self.give_up_if(is_false)
+            return home
         home, *others = map(self._words.home, sorted(positions))
         for other in others:
             is_there = ((pointers ^ other.origin) >> WINDOW_BITS).equals(0)

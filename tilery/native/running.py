@@ -32,6 +32,7 @@ class CompiledKernel:
     def __init__(self, source: Source, plan: Plan, name: str) -> None:
         self._library, self._name = llvm.compiled(source.text), name
         self._block, self._driver = self._library.address("block"), _driver()
+        self.needs_directory = source.needs_directory
         self._externals = struct.pack(f"{len(source.externals)}Q", *source.externals)
         self._is_atomic, self._in_order = Effects.ATOMIC in plan.effects, plan.in_order or plan.polls
         self._block_seconds = _WORTH_THREADS if plan.loops else plan.largest_tile * _SECONDS_PER_ELEMENT

@@ -9,7 +9,8 @@ from struct import Struct
 from typing import Any
 
 from tilery import ir, llvm
-from tilery.native import costs, words
+from tilery.host_arrays import address_of
+from tilery.native import costs, directory, words
 from tilery.native.code import Source, write_kernel
 from tilery.native.running import CompiledKernel
 from tilery.plugin import Array
@@ -41,14 +42,14 @@ class TieredKernel(Kernel):
             self._spent += time.perf_counter() - started
             if not self._is_hot:
                 return
-        left = self.run_natively(grid, args)
+        left = self._run_natively(grid, args)
         if left is None or left:
             self.interpret(grid, args, left)
 
-    def run_natively(self, grid: Any, args: Any) -> list[range] | None:
+    def _run_natively(self, grid: Any, args: Any) -> list[range] | None:
         """Returns the blocks that are left, or None if it cannot begin."""
-        x, y, z = parse_grid(grid)
-        if (raw := self._signature.raw(args)) is None or (aliased := self._is_aliased(raw[1])) is None:
+        (x, y, z), (numbers, spans) = parse_grid(grid), self._signature.raw(args)
+        if (aliased := self._is_aliased(spans)) is None:
             return None
         if aliased not in self._compiled:
             source = self._source(aliased)
@@ -56,14 +57,15 @@ class TieredKernel(Kernel):
             self._sources[aliased] = None
         if (compiled := self._compiled[aliased]) is None:
             return None
-        return compiled.run(self._layout.pack(x, y, z, *raw[0]), x * y * z)
+        table = directory.table_of(spans, len(self._pointers)) if compiled.needs_directory else None
+        numbers.append(0 if table is None else address_of(table))
+        return compiled.run(self._layout.pack(x, y, z, *numbers), x * y * z)
 
     def _turns_hot(self, args: Any, known: Mapping[Any, Any], blocks: int, chunks: int) -> bool:
         """It is written out first, which is cheaper than compiling and shows whether the cache has it."""
         seconds = self._spent + costs.interpreting(self._plan, known, blocks, chunks)
         if seconds >= self._next_look:
-            raw = self._signature.raw(args)
-            aliased = None if raw is None else self._is_aliased(raw[1])
+            aliased = self._is_aliased(self._signature.raw(args)[1])
             source = None if aliased is None else self._source(aliased)
             self._next_look = costs.writing(self._plan) + costs.compiling(self._plan)
             self._is_hopeless = source is None
@@ -73,28 +75,14 @@ class TieredKernel(Kernel):
         return self._is_hot
 
     def _source(self, aliased: bool) -> Source | None:
-        if aliased not in self._sources:
-            written = llvm.available() and write_kernel(
-                self._entry, self._registry, self._plan.target, aliased
-            )
-            self._sources[aliased] = written or None
-        return self._sources[aliased]
-
-    @cached_property
-    def _layout(self) -> Struct:
-        return words.layout(self._entry)
-
-    @cached_property
-    def _written(self) -> list[int] | None:
-        """Which of the arrays it writes, if that is known."""
-        if (positions := self._plan.reach.written) is None:
-            return None
-        return [n for n, at in enumerate(words.pointer_positions(self._entry)) if at in positions]
+        if aliased not in self._sources and llvm.available():
+            self._sources[aliased] = write_kernel(self._entry, self._registry, self._plan.target, aliased)
+        return self._sources.get(aliased)
 
     def _is_aliased(self, spans: Sequence[Span]) -> bool | None:
         """None if the kernel may write where it must not, which only the interpreter can tell."""
         if self._written is None:
-            return None
+            return all(named.array.flags.writeable for _, _, named in spans) or None
         is_aliased = False
         for number in self._written:
             start, end, named = span = spans[number]
@@ -106,3 +94,17 @@ class TieredKernel(Kernel):
             if named.array.base is not None and not is_aliased:
                 is_aliased = not owner_of_argument(named.array, named.source).is_private
         return is_aliased
+
+    @cached_property
+    def _layout(self) -> Struct:
+        return words.layout(self._entry)
+
+    @cached_property
+    def _pointers(self) -> list[int]:
+        return words.pointer_positions(self._entry)
+
+    @cached_property
+    def _written(self) -> list[int] | None:
+        """Which of the arrays it writes, if that is known."""
+        positions = self._plan.reach.written
+        return None if positions is None else [n for n, at in enumerate(self._pointers) if at in positions]

@@ -1,5 +1,5 @@
 """How a launch's numbers reach native code: as the grid, a word for each parameter, the size of each array,
-and the addresses of routines."""
+and the addresses of the directory and of routines."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def pointer_positions(entry: ir.Op) -> list[int]:
 def layout(entry: ir.Op) -> struct.Struct:
     """Of all but the routines. The bits of a float come unsigned."""
     parameters = ("Q" if each.tile.element.is_float else "q" for each in entry.regions[0].arguments)
-    return struct.Struct("q" * _GRID + "".join(parameters) + "q" * len(pointer_positions(entry)))
+    return struct.Struct("q" * _GRID + "".join(parameters) + "q" * len(pointer_positions(entry)) + "Q")
 
 
 class Words:
@@ -40,6 +40,7 @@ class Words:
         self._pointer, self._parameters = pointer, entry.regions[0].arguments
         self._arrays = {position: n for n, position in enumerate(pointer_positions(entry))}
         self.externals: list[int] = []
+        self.has_directory = False
 
     def grid(self) -> list[Register]:
         return [self._word(axis).resize("i32") for axis in range(_GRID)]
@@ -58,8 +59,15 @@ class Words:
     def external(self, address: int) -> Register:
         if address not in self.externals:
             self.externals.append(address)
-        at = _GRID + len(self._parameters) + len(self._arrays) + self.externals.index(address)
-        return self._word(at).cast("inttoptr", "ptr")
+        return self._address(1 + self.externals.index(address))
+
+    def directory(self) -> tuple[Register, int]:
+        """Its address, and how many parameters it has."""
+        self.has_directory = True
+        return self._address(0), len(self._arrays)
+
+    def _address(self, number: int) -> Register:
+        return self._word(_GRID + len(self._parameters) + len(self._arrays) + number).cast("inttoptr", "ptr")
 
     def _word(self, number: int) -> Register:
         cell = self._pointer.at(number, "i64")

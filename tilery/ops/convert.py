@@ -324,7 +324,14 @@ def ptr_to_int(op: Op) -> Run:
     return lambda context, source: context.addresses_of(source)
 
 
-@conversion("int_to_ptr", 51, tile_of(ir.I64), POINTER_TILE, effects=Effects.PER_BLOCK)
+def lower_address(code: Code, source: LazyTile) -> LazyTile:
+    if source.scalar is None:
+        raise NotImplementedError
+    pointee = cast(ir.PointerType, elements(code.op)[1]).pointee
+    return LazyTile.of(code.pointer_to(source.scalar, pointee), source.size)
+
+
+@conversion("int_to_ptr", 51, tile_of(ir.I64), POINTER_TILE, effects=Effects.PER_BLOCK, lower=lower_address)
 def int_to_ptr(op: Op) -> Run:
     """The pointer to an address."""
     return lambda context, source: context.pointers_to(source)

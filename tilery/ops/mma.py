@@ -130,7 +130,7 @@ def product_in_f64(op: Op) -> numerics.products.Product:
 
 
 def lazy_product(code: Code, product: numerics.products.Product, *matrices: LazyTile) -> LazyTile:
-    """Call the routine that the interpreter calls. Factors are copied: an argument's rows evict each other."""
+    """Call the interpreter's routine. The factors are copied, since an argument's rows evict each other."""
     b, kind, (batch, m, n, k) = code.builder, matrices[2].kind, product.shape
     lhs, rhs, acc = map(code.cells, matrices)
     lhs_pitch, rhs_pitch = b.constant("i64", k), b.constant("i64", n)

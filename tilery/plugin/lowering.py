@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from tilery.ir import Op, Value
+from tilery.ir import ElementType, Op, Value
 from tilery.llvm import Builder, Register
 from tilery.numerics.formulas import Formula
 from tilery.plugin.lazy import IndexBits, LazyPlace, LazyTile, Stretch, kind_of
@@ -50,6 +50,9 @@ class Code(Protocol):
         """A tile in scratch memory, of the size of the op's one result, for the op to write."""
 
     def any(self, mask: LazyTile) -> Register: ...
+
+    def pointer_to(self, address: Register, pointee: ElementType) -> Register:
+        """For the host address of an array in a list. At any other it gives up."""
 
     def load(self, place: LazyPlace, padding: LazyTile | None = None) -> LazyTile: ...
 

@@ -67,25 +67,23 @@ class Signature:
             reached += named.reaches
             name = named.name or origins[at]
             bound[at] = memory.add(f"argument {name!r}", named.array, name, named.source).pointer
-        try:
-            return tuple(bound), [replace(item, array=_host_array(item.array)) for item in reached]
-        except _Mismatch as mismatch:
-            raise InvalidLaunch(f"an array in a list {mismatch}") from None
+        return tuple(bound), _checked_items(reached)
 
-    def raw(self, args: Any) -> tuple[list[Bound], list[Span]] | None:
+    def raw(self, args: Any) -> tuple[list[Bound], list[Span]]:
         """As `bind`, with the same errors, but with no address space: a pointer is the host's address.
 
-        The size in bytes of each array follows the parameters. None if a list leads to further arrays.
+        The size in bytes of each array follows the parameters. The spans of lists' items come last.
         """
-        words, spans = self._check(args)[0], []
+        words, spans, reached = self._check(args)[0], [], []
         for at in self._pointers:
             named = words[at]
-            if named.reaches:
-                return None
+            reached += named.reaches
             array = named.array
             words[at] = start = host_arrays.address_of(array)
             words.append(array.nbytes if array.flags.c_contiguous else byte_bounds(array)[1] - start)
             spans.append((start, start + words[-1], named))
+        if reached:
+            spans += [(*byte_bounds(item.array), item) for item in _checked_items(reached)]
         return words, spans
 
     def values(self, bound: Sequence[Bound]) -> dict[Key, Any]:
@@ -116,6 +114,13 @@ class Signature:
                 f"(parameter {len(checked)} is a {self._parameters[len(checked)].type})"
             ) from None
         return checked, origins
+
+
+def _checked_items(reached: Sequence[NamedArray]) -> list[NamedArray]:
+    try:
+        return [replace(item, array=_host_array(item.array)) for item in reached]
+    except _Mismatch as mismatch:
+        raise InvalidLaunch(f"an array in a list {mismatch}") from None
 
 
 def _scalar(value: Bound, dtype: np.dtype[Any]) -> Array:

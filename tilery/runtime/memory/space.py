@@ -10,22 +10,28 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from tilery.plugin import Allocation, Array, overlapping
+from tilery.plugin import Allocation, Array, Register, overlapping
 
 WINDOW_BITS = 42
 _WINDOWS = 1 << (62 - WINDOW_BITS)  # as many again lie below the first, and with them every host address
 _SCATTER = 648_055
 """Odd, and the golden section of the windows: no round distance leads from one array into another."""
 _PAGE = 1 << 12
+_Integer = TypeVar("_Integer", int, Register)
 
 
-def nth_origin(number: int) -> int:
+def nth_origin(number: _Integer) -> _Integer:
     """The middle of the window of a launch's nth array."""
-    return (_WINDOWS + number * _SCATTER % _WINDOWS << WINDOW_BITS) + (1 << WINDOW_BITS - 1)
+    return ((number * _SCATTER & _WINDOWS - 1) + _WINDOWS << WINDOW_BITS) + (1 << WINDOW_BITS - 1)
+
+
+def number_of(pointer: _Integer) -> _Integer:
+    """Which array's window a pointer is in, if in any."""
+    return (pointer >> WINDOW_BITS) * pow(_SCATTER, -1, _WINDOWS) & _WINDOWS - 1
 
 
 class Memory:
