@@ -183,6 +183,13 @@ def test_many_sites_are_summed_up_in_brief(python, tmp_path):
     assert all("hint:" in each["message"]["text"] for each in results(tmp_path).values())
 
 
+def test_a_name_is_no_command_to_github(python, tmp_path):
+    (tmp_path / "a.mlir").write_text(RACE.replace("@k", r'@"k\0A  ::notice::x ##[notice]y"'))
+    _, output = python("-m tilery run a.mlir --check --keep-going --grid 2 1xi32", GITHUB_ACTIONS="true")
+    [command] = [line for line in output.splitlines() if line.lstrip().startswith("::") or "##[" in line]
+    assert command.startswith("::error ") and "'k%0A  ::notice::x ##[notice]y'" in command
+
+
 def test_run(python, tmp_path):
     status, output = python("-m tilery run a.mlir --check --keep-going --grid 2 1xi32 --report found.sarif")
     assert status == 1 and "argument 0 (1xi32):" in output and list(results(tmp_path)) == ["a.mlir"]

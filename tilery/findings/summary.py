@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -11,6 +12,8 @@ from tilery.findings.sites import Line, Site, counted, seen_from
 _SCREEN = 60
 _DATA_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _DATA_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
+_COMMAND_START = re.compile(r"(?:^|[\r\n])\s*:(?=:)|#(?=#\[)")
+"""GitHub would take what follows for a command, though it is a user's name or source."""
 
 
 def summary(sites: Sequence[Site], folder: str, how_to_see_all: str | None) -> list[str]:
@@ -29,7 +32,8 @@ def summary(sites: Sequence[Site], folder: str, how_to_see_all: str | None) -> l
         else:
             lines += ["", *site.text.splitlines(), site.extent]
             lines += [""] * (site is unseen[-1] and site is not sites[-1])
-    return lines + [f"For each report in full, {how_to_see_all}."] * is_brief
+    lines += [f"For each report in full, {how_to_see_all}."] * is_brief
+    return [_COMMAND_START.sub(r"\g<0> ", line) for line in lines] if _is_on_github() else lines
 
 
 def _in_brief(site: Site, folder: str) -> Iterator[str]:
@@ -44,15 +48,19 @@ def _place(folder: str, line: Line | None) -> str:
 
 def github_annotations(sites: Sequence[Site], folder: str) -> Iterator[str]:
     """The commands that make GitHub show each site beside its line."""
-    if os.environ.get("GITHUB_ACTIONS") != "true":
+    if not _is_on_github():
         return
     for site in (site for site in sites if site.fate != "waived"):
         properties = {"title": f"tilery {site.kind}"}
-        if site.line:
+        if site.line and site.line[1] > 0:
             properties |= {"file": seen_from(checkout(folder), site.line[0]), "line": str(site.line[1])}
         listed = ",".join(f"{key}={value.translate(_PROPERTY_ESCAPES)}" for key, value in properties.items())
         text = f"{site.text}\n{site.extent}".translate(_DATA_ESCAPES)
         yield f"::{'warning' if site.fate == 'swallowed' else 'error'} {listed}::{text}"
+
+
+def _is_on_github() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
 def checkout(folder: str) -> str:
