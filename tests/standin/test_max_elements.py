@@ -56,7 +56,9 @@ def test_cupy(python, option):
     pytest.importorskip("xdist")
     large = ["cp.ones((2**20, 2**20))", "cp.ndarray(2**40)", "cp.random.rand(2**20, 2**20)", "cp.arange(101)"]
     large += ["cp.random.normal(size=2**40)", "cp.asarray(np.ones(101))", "launch(cp.ones(100).repeat(2))"]
-    check(python, large, ["launch(cp.ones((10, 10)))", "np.ones(101)", "cp.ones(100).repeat(2)"], option)
+    large += ["cp.arange(2**40, 0, -1)", "cp.eye(2**20)", "cp.linspace(0, 1, num=2**40)"]
+    small = ["launch(cp.ones((10, 10)))", "np.ones(101)", "cp.ones(100).repeat(2)", "cp.arange(0, 200, 2)"]
+    check(python, large, small, option)
 
 
 @pytest.mark.parametrize("option", ["--tilery", "--tilery-strict"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -16,10 +17,10 @@ from ._array import STRICT, elements_of, ndarray, shared, wrap
 from ._flows import Op, follow, leaves, mapped
 from ._host_operands import refuse_host_operands, stays_on_host
 from ._products import half_product, is_half_product
+from ._sizes import SHAPE_MADE_BY
 from .cuda import memory
 
 _GIVE_PYTHON_SCALARS = frozenset({"allclose", "array_equal", "array_equiv", "count_nonzero"})
-_TAKE_A_SHAPE = frozenset({"empty", "full", "ones", "zeros"})
 _WRAP_AROUND = frozenset({"put", "take"})
 
 
@@ -41,8 +42,9 @@ def call(function: Any, args: Any, kwargs: dict[str, Any], name: str | None = No
         if stays_on_host(name, args):
             return function(*args, **kwargs)
         args, kwargs = _as_cupy_takes_them(function, name, args, kwargs)
-    if name in _TAKE_A_SHAPE:
-        oversize.asked_for(args[0] if args else kwargs.get("shape"))
+    if oversize.watcher and name in SHAPE_MADE_BY:
+        with suppress(TypeError, ValueError, ArithmeticError):  # NumPy will refuse the call
+            oversize.asked_for(SHAPE_MADE_BY[name](*args, **kwargs))
     arrays: dict[int, tuple[Any, ndarray]] = {}
 
     def unwrapped(value: Any) -> Any:
