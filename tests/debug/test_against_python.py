@@ -26,7 +26,7 @@ def stops(run, path):
     seen = []
 
     def note(frame, event, result):
-        if frame.f_code.co_filename == str(path) and frame.f_code.co_name != "<module>":
+        if frame.f_code.co_filename == str(path) and frame.f_code.co_name in ("kernel", "helper"):
             numbers = {
                 name: int(value) for name, value in frame.f_locals.items() if name not in ("out", "__block__")
             }

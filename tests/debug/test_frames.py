@@ -12,9 +12,10 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from support.checking import floats, ints, reported, zeros
-from support.kernels import ct, run
+from support.kernels import ct, line_of, run
 from support.python_twins import traced
 
+import tilery
 from tilery.plugin import Unavailable
 from tilery.tools.debug import debugger
 
@@ -249,6 +250,17 @@ def test_stepping_stays_in_the_kernel_s_source(monkeypatch):
     ):
         assert value in shown.getvalue()
     assert x.tolist() == [2, 4, 8, 10]
+
+
+@pytest.mark.parametrize("distance", [-2, 3])
+def test_a_jump_is_refused(distance, monkeypatch):
+    line = int(line_of("        breakpoint()").partition(":")[2])
+    with (
+        typing(f"n\nj {line + distance}\nc\n", monkeypatch),
+        pytest.raises(tilery.Unsupported, match="cannot jump"),
+    ):
+        run(pausing, 3, x := ints(6))
+    assert x.tolist() == [2, 4, 3, 4, 5, 6]
 
 
 def test_quitting_ends_the_launch_where_it_is(monkeypatch):

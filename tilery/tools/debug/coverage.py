@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from tilery.plugin import Context, Event, Needs, SourceFunction, Waypoint
-from tilery.tools.debug.skeleton import Command, Edge, Node, Skeleton, decide, play, raising, skeleton_of
+from tilery.tools.debug.skeleton import END, Command, Edge, Node, Skeleton, decide, play, raising, skeleton_of
 from tilery.tools.debug.watcher import Watcher
 
 
@@ -77,7 +77,7 @@ def _walks(skeleton: Skeleton, taken: set[Edge]) -> Iterator[list[Command]]:
             left.difference_update(way)
             node = skeleton.edges[way[-1]]
             way = skeleton.search(node, left, taken) or skeleton.search(node, exits, taken)
-        end = decide(False) if node is None else raising(_Unfinished())
-        yield [skeleton.call({}), *(decide(into) for _, into in walk), end]
+        end = END if node is None else raising(_Unfinished())
+        yield [skeleton.call({}), *map(decide, walk), end]
         if not (left and walk):
             return

@@ -21,7 +21,7 @@ import numpy as np
 
 from tilery.errors import KernelFault
 from tilery.plugin import Array, BlockValues, Context, Event, Needs, SourceFrame, Unavailable, Waypoint
-from tilery.tools.debug.skeleton import Command, Node, Skeleton, decide, play, raising, skeleton_of
+from tilery.tools.debug.skeleton import END, Command, Node, Skeleton, decide, play, raising, skeleton_of
 from tilery.tools.debug.watcher import Watcher
 
 BlockId: TypeAlias = tuple[int, int, int]
@@ -67,7 +67,7 @@ class _Session:
         try:
             launch()
             self._stack.leave(0)
-            self.commands.put(decide(False))
+            self.commands.put(END)
         except BaseException as error:
             if isinstance(error, KernelFault) and error.block in self._waiting:
                 with suppress(_Abandoned):
@@ -148,8 +148,8 @@ class _Stack:
             self._go(self._frames.pop(), None)
 
     def _go(self, frame: _Frame, goal: Node, result: object = None) -> None:
-        for _, into in frame.skeleton.route(frame.statement, goal):
-            self._write(decide(into, result))
+        for edge in frame.skeleton.route(frame.statement, goal):
+            self._write(decide(edge, result))
         frame.statement = goal
 
 

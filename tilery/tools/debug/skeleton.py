@@ -15,8 +15,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextvars import ContextVar
 from functools import lru_cache, partial
 from types import CodeType, TracebackType
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
+from tilery.errors import Unsupported
 from tilery.plugin import SourceFunction
 
 Command: TypeAlias = Callable[[], object]
@@ -31,12 +32,20 @@ _advance: ContextVar[Callable[[], object]] = ContextVar("tilery.script")
 _PLACEHOLDER = "<the script>"
 
 
-class Decision(list[Any]):
-    """True if it has an item. That of a function's last decision is its result."""
+class Decision(dict[tuple[int, int], object]):
+    """By the line and column of the statement that it is for: whether to go in, or what to return."""
+
+    def __missing__(self, _: object) -> NoReturn:
+        raise Unsupported("a debugger cannot jump within a kernel; the launch has ended here")
 
 
-def decide(taken: bool, result: object = None) -> Command:
-    return partial(operator.getitem, [Decision([result] * taken)], 0)
+END: Command = Decision
+
+
+def decide(edge: Edge, result: object = None) -> Command:
+    node, into = edge
+    answer = result if isinstance(node, ast.Return) else into
+    return partial(Decision, {(node.lineno, node.col_offset): answer})
 
 
 def raising(error: BaseException) -> Command:
@@ -46,7 +55,7 @@ def raising(error: BaseException) -> Command:
 
 
 def play(commands: Iterable[Command]) -> None:
-    """Run a script, which ends in a decision of its own."""
+    """Run a script, whose last command is `END`."""
     __tracebackhide__ = True
     results = map(operator.call, commands)
     token = _advance.set(filter(partial(type.__instancecheck__, Decision), results).__next__)
@@ -130,7 +139,7 @@ class Skeleton:
                 return [ast.Expr(step), ast.If(ast.Constant(True), self._block(body, after, loop), [])]
             case ast.Return():
                 self.edges[node, True] = None
-                return [ast.Return(ast.copy_location(ast.Subscript(step, ast.Constant(0), ast.Load()), step))]
+                return [ast.Return(step)]
             case ast.Continue() | ast.Break() if loop:
                 self.edges[node, False] = loop[1] if isinstance(node, ast.Break) else loop[0]
                 return [ast.Expr(step), node]
@@ -152,7 +161,7 @@ def _step(node: ast.stmt) -> ast.expr:
                 vars(each).update(lineno=line, end_lineno=line, col_offset=start, end_col_offset=end)
         return expression
 
-    step = on_line(node.lineno, f"({_PLACEHOLDER!r}.get()(),)[-1]")
+    step = on_line(node.lineno, f"({_PLACEHOLDER!r}.get()()[{node.lineno}, {node.col_offset}],)[-1]")
     if others := sorted(lines - {node.lineno}):
         step.value.elts[:0] = [on_line(line, f"{_PLACEHOLDER!r}.get") for line in [node.lineno, *others]]
     return step
