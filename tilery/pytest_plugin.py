@@ -48,9 +48,8 @@ def pytest_configure(config: pytest.Config) -> None:
     # The hook above is missed when a conftest.py is what loads this plugin.
     _start(config, config.option)
     if config.option.tilery_trace or config.option.tilery_trace_block:
-        config.option.reportchars = (
-            getattr(config.option, "reportchars", "") + "P"
-        )  # or passing tests hide it
+        # Or the traces of tests that pass would not be shown.
+        config.option.reportchars = getattr(config.option, "reportchars", "") + "P"
     if config.option.tilery_view is not None and not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Page(config, config.option.tilery_view), "tilery-view")
     if (most := config.option.tilery_max_elements) is not None:
@@ -106,10 +105,12 @@ def _stand_in(config: pytest.Config, options: Any) -> None:
     if options.tilery_trace or options.tilery_trace_block:
         os.environ["TILERY_TRACE_BLOCKS"] = " ".join(options.tilery_trace_block or ["0"])
     if getattr(options, "usepdb", False):
-        os.environ["TILERY_POST_MORTEM"] = "1"
+        from tilery.tools import debug
+
+        debug.expects_post_mortem = True
     try:
         architecture = settings.architecture()
-        settings.traced_blocks()
+        settings.traced_blocks("--tilery-trace-block" if options.tilery_trace_block else None)
         settings.strict()
         settings.tileiras()
     except (Error, ValueError) as error:

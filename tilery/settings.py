@@ -58,10 +58,11 @@ def post_mortem() -> bool:
     return _switch("TILERY_POST_MORTEM")
 
 
-def traced_blocks() -> tuple[tuple[int, ...], ...]:
+def traced_blocks(option: str | None = None) -> tuple[tuple[int, ...], ...]:
+    """`option` is the one that set the variable."""
     blocks = _read("TILERY_TRACE_BLOCKS").split()
     if not all(re.fullmatch(r"[0-9]{1,9}(,[0-9]{1,9}){0,2}", block) for block in blocks):
-        _refuse("TILERY_TRACE_BLOCKS", "blocks such as '0 2,1'")
+        _refuse("TILERY_TRACE_BLOCKS", "blocks such as 0 or 2,1", option)
     return tuple(tuple(map(int, block.split(","))) for block in blocks)
 
 
@@ -144,7 +145,7 @@ def _read(name: str) -> str:
     return os.environ.get(name, "").strip().lower()
 
 
-def _refuse(name: str, expected: str) -> NoReturn:
+def _refuse(name: str, expected: str, option: str | None = None) -> NoReturn:
     from tilery.errors import InvalidLaunch
 
-    raise InvalidLaunch(f"{name} must be {expected}, not {os.environ[name]!r}")
+    raise InvalidLaunch(f"{option or name} must be {expected}, not {os.environ[name]!r}")

@@ -58,3 +58,61 @@ def covered(run, path):
 @pytest.mark.parametrize("seed", seeds(12))
 def test_coverage_misses_the_same_lines_and_branches(path):
     assert covered(run_as_kernel, path) == covered(run_as_python, path)
+
+
+CONTEXTS = """
+from contextlib import contextmanager
+
+@contextmanager
+def inner(out, n):
+    ct.scatter(out, ct.bid(0), n)
+    yield n + 1
+    ct.scatter(out, ct.bid(0), n * 2)
+
+@contextmanager
+def outer(out, n):
+    with inner(out, n) as m:
+        yield m
+    ct.scatter(out, ct.bid(0), m * 3)
+
+def helper(out, a):
+    with inner(out, a):
+        if a == 1:
+            return 7
+        a += 1
+    return a
+
+@ct.kernel
+def kernel(out, N: ct.Constant[int]):
+    a = ct.bid(0)
+    while a < 4:
+        with outer(out, a) as b:
+            if b == 2:
+                break
+            if b == 3:
+                a += 2
+                continue
+        a += 1
+    with inner(out, helper(out, a)):
+        if a == 1:
+            return
+        a += 1
+    ct.scatter(out, ct.bid(0), a)
+"""
+
+
+def test_context_managers_that_are_left_in_every_way(tmp_path):
+    def visited(run):
+        """Without the lines that Python and tilery come back to at different times when a `with` ends."""
+        seen = []
+
+        def note(frame, event, _):
+            if event == "line" and frame.f_code.co_filename == str(path) and "out" in frame.f_locals:
+                seen.append(CONTEXTS.splitlines()[frame.f_lineno - 1].strip())
+
+        result = traced(note, run, path, 4)
+        return result, [line for line in seen if not line.startswith(("with", "yield", "return", "while"))]
+
+    (path := tmp_path / "twin.py").write_text(CONTEXTS)
+    assert visited(run_as_kernel) == visited(run_as_python)
+    assert covered(run_as_kernel, path) == covered(run_as_python, path)

@@ -301,3 +301,35 @@ def test_without_a_debugger_nothing_is_compiled_for_one():
         sys.settrace(before)
     [module] = kernel._on_tilery.modules.values()
     assert module.origin.annotated.cache_info().currsize == 0 and "waypoint" not in str(module)
+
+
+def test_a_debugger_can_be_kept_to_faults_and_breakpoints(monkeypatch):
+    calls = []
+    monkeypatch.setattr(sys, "breakpointhook", lambda: calls.append(sys._getframe(1).f_locals["__block__"]))
+    monkeypatch.setenv("TILERY_POST_MORTEM", "1")
+    assert stops(products, 2, floats(128), floats(128)) == []
+    run(pausing, 3, ints(6))
+    assert calls == [(1, 0, 0)]
+
+
+def covered_lines(*launch):
+    measurement = pytest.importorskip("coverage").Coverage(None, include=[__file__], config_file=False)
+    with measurement.collect():
+        run(*launch)
+    return int(line_of("total = 0.3 - scaled").partition(":")[2]) in measurement.get_data().lines(__file__)
+
+
+def steps(*launch):
+    with tilery.trace(callback=(seen := []).append):
+        run(*launch)
+    return seen
+
+
+@pytest.mark.parametrize("watcher", [stops, covered_lines, steps])
+def test_each_launch_of_a_compiled_kernel_is_seen_and_has_its_bits(watcher, monkeypatch):
+    monkeypatch.setenv("TILERY_NATIVE", "always")
+    x = 1 + np.random.default_rng(0).random(128, np.float32) / 100
+    run(products, 2, x, native := np.zeros_like(x))
+    for _ in range(2):
+        watched = np.zeros_like(x)
+        assert watcher(products, 2, x, watched) and watched.tobytes() == native.tobytes()

@@ -9,6 +9,7 @@ from typing import Any
 import tilery
 from tilery.cutile import frontend, machine, release, signature, source
 from tilery.cutile.parameters import Facts
+from tilery.cutile.patching import Patches
 from tilery.plugin import Needs
 from tilery.program import Origin
 from tilery.tools import debug
@@ -22,7 +23,8 @@ def compile_kernel(kernel: Any, facts: tuple[Facts, ...]) -> tilery.Module:
         if is_covered and not with_variables:
             return first.module
         try:
-            with frontend.compiler_lock:
+            with frontend.compiler_lock, Patches() as patches:
+                frontend.dump_nothing(patches)
                 again = source.load_annotated(kernel, write, with_variables)
             if again.bytecode == first.bytecode:
                 again.module.origin = first.module.origin

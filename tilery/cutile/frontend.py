@@ -81,6 +81,10 @@ def add_builtin(patches: Patches, function: object, stub: object, translate: Cal
     patches.set_item(_compile.tile_impl_registry.op_implementations, function, implementation)
 
 
+def dump_nothing(patches: Patches) -> None:
+    patches.set(_compile, "CUDA_TILE_DUMP_BYTECODE", None)
+
+
 def timeout_error(message: str) -> Exception:
     return tile.tune._tune_utils.TileLaunchTimeoutError(message)
 

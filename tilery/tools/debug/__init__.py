@@ -11,19 +11,22 @@ if TYPE_CHECKING:
     from tilery.tools.debug.watcher import Watcher
 
 _monitoring = getattr(sys, "monitoring", None)  # since Python 3.12
-_STARTED_FOR_POST_MORTEM = "--pdb" in sys.orig_argv or ("-m", "pdb") in pairwise(sys.orig_argv)
+
+expects_post_mortem = "--pdb" in sys.orig_argv or ("-m", "pdb") in pairwise(sys.orig_argv)
+"""Whether this process enters a debugger after an exception."""
 
 
-def attached(has_breakpoint: bool = False, post_mortem: bool = False) -> tuple[Watcher, ...]:
+def attached(has_breakpoint: bool = False, only_post_mortem: bool = False) -> tuple[Watcher, ...]:
     """The tools for whatever follows this thread's Python code. Each launch asks, and mostly gets none."""
-    covering, debugging = False, has_breakpoint
+    covering = debugging = False
     if tracer := sys.gettrace():
         covering = type(getattr(tracer, "__self__", tracer)).__module__.partition(".")[0] == "coverage"
-        debugging |= not covering
+        debugging = not covering
     if _monitoring:
         covering |= bool(_monitoring.get_tool(_monitoring.COVERAGE_ID))
         debugging |= bool(_monitoring.get_tool(_monitoring.DEBUGGER_ID))
-    post_mortem |= _STARTED_FOR_POST_MORTEM
+    debugging = has_breakpoint or (debugging and not only_post_mortem)
+    post_mortem = only_post_mortem or expects_post_mortem
     return _watchers(covering, debugging, post_mortem) if covering or debugging or post_mortem else ()
 
 

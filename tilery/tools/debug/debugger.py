@@ -61,6 +61,7 @@ class _Session:
         self._stack = _Stack(self.commands.put)
         self._waiting: dict[BlockId, deque[tuple[Waypoint, BlockValues | None]]] = {}
         """What each unfinished block has passed and is not shown yet. The first is the one being shown."""
+        self._ended: set[BlockId] = set()
         self._bytes, self._counted = 0, dict[int, Array]()
 
     def work(self, launch: Callable[[], None]) -> None:
@@ -90,7 +91,7 @@ class _Session:
             pass
 
     def _show(self, block: BlockId) -> bool:
-        """True if the block has ended."""
+        """True if the block has ended. The end of a `with` that it returned from may still follow."""
         waiting = self._waiting[block]
         while waiting:
             waypoint, values = waiting.popleft()
@@ -100,9 +101,10 @@ class _Session:
                 if not self.turns.get():
                     raise _Abandoned
             if waypoint.ends_block:
-                del self._waiting[block]
-                return True
-        return False
+                self._ended.add(block)
+        if block in self._ended:
+            del self._waiting[block]
+        return block in self._ended
 
 
 @dataclass(slots=True)
@@ -121,27 +123,31 @@ class _Stack:
         self._frames: list[_Frame] = []
 
     def reach(self, block: BlockId, waypoint: Waypoint, values: BlockValues | None) -> None:
-        if waypoint.frames[-1].statement is None:
+        innermost = waypoint.frames[-1]
+        if innermost.statement is None:
             return
         for depth, frame in enumerate(waypoint.frames):
-            is_last = depth == len(waypoint.frames) - 1
-            if is_new := depth == len(self._frames) or self._frames[depth].call != (block, frame.call):
+            if depth == len(self._frames) or self._frames[depth].call != (block, frame.call):
                 self.leave(depth)
-                skeleton, variables = skeleton_of(frame.function), {"__block__": block} | _read(frame, values)
-                self._frames.append(_Frame((block, frame.call), skeleton, skeleton.first, variables))
-                self._write(skeleton.call(variables))
-            own = self._frames[depth]
-            goes_on = own.statement is not frame.statement
-            if not is_new and (is_last or goes_on):
+                begins = frame is innermost and waypoint.event is Event.STATEMENT
+                self._enter(block, frame, values, begins and frame.statement is frame.function.body[0])
+            elif frame is innermost:
                 self.leave(depth + 1)
-                self._write(partial(own.variables.update, _read(frame, values)))
-            if is_last and waypoint.event is Event.EXIT:
-                result = waypoint.returned and (values.read(waypoint.returned) if values else _NOT_KEPT)
-                self._go(self._frames.pop(), None, result)
-            elif goes_on:
-                self._go(own, frame.statement)
+                self._write(partial(self._frames[depth].variables.update, _read(frame, values)))
+        if waypoint.event is Event.EXIT:
+            result = waypoint.returned and (values.read(waypoint.returned) if values else _NOT_KEPT)
+            self._go(self._frames.pop(), None, result)
+        elif self._frames[-1].statement is not innermost.statement:
+            self._go(self._frames[-1], innermost.statement)
         if waypoint.event is Event.BREAKPOINT:
             self._write(sys.breakpointhook)
+
+    def _enter(self, block: BlockId, frame: SourceFrame, values: BlockValues | None, begins: bool) -> None:
+        """A frame that does not begin is back for the end of a `with`."""
+        skeleton = skeleton_of(frame.function, None if begins else frame.statement, yields=True)
+        variables = {"__block__": block} | _read(frame, values)
+        self._frames.append(_Frame((block, frame.call), skeleton, skeleton.first, variables))
+        self._write(skeleton.call(variables))
 
     def leave(self, depth: int) -> None:
         while len(self._frames) > depth:
@@ -150,7 +156,7 @@ class _Stack:
     def _go(self, frame: _Frame, goal: Node, result: object = None) -> None:
         for edge in frame.skeleton.route(frame.statement, goal):
             self._write(decide(edge, result))
-        frame.statement = goal
+            frame.statement = frame.skeleton.edges[edge]
 
 
 def _read(frame: SourceFrame, values: BlockValues | None) -> dict[str, Any]:

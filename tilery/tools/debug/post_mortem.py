@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import math
 from collections.abc import Callable, Sequence
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from tilery.errors import KernelFault
 from tilery.plugin import Array, BlockValues, Context, Event, Needs, Unavailable, Waypoint
-from tilery.tools.debug.skeleton import Command, Skeleton, play, raising
+from tilery.tools.debug.skeleton import Command, play, raising, skeleton_of
 from tilery.tools.debug.watcher import Watcher
 
 _NOT_KEPT = Unavailable("not every way to this line sets it")
@@ -53,6 +52,6 @@ class _Latest:
         calls = []
         for frame in waypoint.frames[:-1] if waypoint.event is Event.EXIT else waypoint.frames:
             shown = {name: own.read(each) if each else _NOT_KEPT for name, each in frame.variables.items()}
-            line = ast.copy_location(ast.Pass(), frame.statement or frame.function.body[0])
-            calls.append(Skeleton(frame.function, [line]).call({"__block__": block} | shown))
+            skeleton = skeleton_of(frame.function, frame.statement or frame.function.body[0])
+            calls.append(skeleton.call({"__block__": block} | shown))
         return calls

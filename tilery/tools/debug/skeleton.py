@@ -11,7 +11,7 @@ import ast
 import inspect
 import operator
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from functools import lru_cache, partial
 from types import CodeType, TracebackType
@@ -76,8 +76,31 @@ def kernel_frames(traceback: TracebackType | None) -> TracebackType | None:
 
 
 @lru_cache(maxsize=256)
-def skeleton_of(function: SourceFunction) -> Skeleton:
-    return Skeleton(function, function.body)
+def skeleton_of(function: SourceFunction, resumed_at: Node = None, *, yields: bool = False) -> Skeleton:
+    """With `yields`, a context manager has one for what precedes its `yield` and one for what follows."""
+    body = list(_flat(function.body))
+    pause = next((n for n, node in enumerate(body) if yields and _yields(node)), None)
+    if pause is None:
+        return Skeleton(function, [resumed_at] if resumed_at else body)
+    return Skeleton(function, body[pause:] if resumed_at else body[: pause + 1])
+
+
+def _flat(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
+    """A `with` neither branches nor repeats, so its statements simply follow it."""
+    for node in body:
+        yield node
+        if isinstance(node, ast.With):
+            yield from _flat(node.body)
+
+
+def _yields(node: ast.stmt) -> bool:
+    return any(isinstance(each, ast.Yield) for each in _expressions(node))
+
+
+def _expressions(node: ast.stmt) -> Iterator[ast.expr]:
+    """Those of the statement itself, and not of its body."""
+    parts = (part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.stmt))
+    return (each for part in parts for each in ast.walk(part) if isinstance(each, ast.expr))
 
 
 class Skeleton:
@@ -119,7 +142,8 @@ class Skeleton:
                     ways.append((self.edges[edge], [*way, edge]))
         return []
 
-    def _block(self, body: Sequence[ast.stmt], after: Node, loop: _Loop) -> list[ast.stmt]:
+    def _block(self, statements: Iterable[ast.stmt], after: Node, loop: _Loop) -> list[ast.stmt]:
+        body = list(statements)
         pairs = zip(body, [*body[1:], after])
         return [
             ast.copy_location(new, old) for old, then in pairs for new in self._statement(old, then, loop)
@@ -130,13 +154,11 @@ class Skeleton:
         match node:
             case ast.If(body=body, orelse=orelse):
                 self.edges |= {(node, True): body[0], (node, False): orelse[0] if orelse else after}
-                return [ast.If(step, self._block(body, after, loop), self._block(orelse, after, loop))]
+                then, otherwise = (self._block(_flat(each), after, loop) for each in (body, orelse))
+                return [ast.If(step, then, otherwise)]
             case ast.For(body=body) | ast.While(body=body):
                 self.edges |= {(node, True): body[0], (node, False): after}
-                return [ast.While(step, self._block(body, node, (node, after)), [])]
-            case ast.With(body=body):
-                self.edges[node, False] = body[0]
-                return [ast.Expr(step), ast.If(ast.Constant(True), self._block(body, after, loop), [])]
+                return [ast.While(step, self._block(_flat(body), node, (node, after)), [])]
             case ast.Return():
                 self.edges[node, True] = None
                 return [ast.Return(step)]
@@ -149,8 +171,7 @@ class Skeleton:
 
 def _step(node: ast.stmt) -> ast.expr:
     """An expression that advances the script, after passing the lines that Python would."""
-    parts = [part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.stmt)]
-    lines = {each.lineno for part in parts for each in ast.walk(part) if isinstance(each, ast.expr)}
+    lines = {each.lineno for each in _expressions(node)}
     # A traceback underlines nothing if the columns span the line or are unknown.
     start, end = (node.col_offset, node.end_col_offset) if node.end_lineno == node.lineno else (-1, -1)
 
