@@ -77,7 +77,7 @@ def kernel_frames(traceback: TracebackType | None) -> TracebackType | None:
 
 @lru_cache(maxsize=256)
 def skeleton_of(function: SourceFunction, resumed_at: Node = None, *, yields: bool = False) -> Skeleton:
-    """With `yields`, a context manager has one for what precedes its `yield` and one for what follows."""
+    """With `yields`, a context manager has one for what it does on entry and one for its exit."""
     body = list(_flat(function.body))
     pause = next((n for n, node in enumerate(body) if yields and _yields(node)), None)
     if pause is None:
