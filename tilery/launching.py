@@ -54,7 +54,7 @@ def launch(
         return kernels[key].launch(grid, args)
     run: Callable[[], None] = partial(kernels[key].launch, grid, args)
     for watcher in watchers:
-        run = partial(watcher.run, run)
+        run = partial(watcher.run, kernels[key].entry, run)
     return run()
 
 
@@ -81,7 +81,7 @@ def _prepare(module: Module, name: str | None, mode: modes.Mode, tools: tuple[ob
         plan = module.plans[key] = module.plans.get(key) or plan_kernel(
             entry, _guarded(own, needs), target, needs
         )
-    if needs or mode.native == "never":
+    if needs & ~Needs.STATEMENTS or mode.native == "never":
         return Kernel(plan, registry, module.globals)
     return TieredKernel(plan, registry, module.globals, entry, at_once=mode.native == "always")
 

@@ -55,8 +55,10 @@ def covered(run, path):
     return result, report["missing_lines"], report["missing_branches"]
 
 
+@pytest.mark.parametrize("native", ["never", "always"])
 @pytest.mark.parametrize("seed", seeds(12))
-def test_coverage_misses_the_same_lines_and_branches(path):
+def test_coverage_misses_the_same_lines_and_branches(path, native, monkeypatch):
+    monkeypatch.setenv("TILERY_NATIVE", native)
     assert covered(run_as_kernel, path) == covered(run_as_python, path)
 
 

@@ -16,7 +16,9 @@ from support.kernels import ct, line_of, run
 from support.python_twins import traced
 
 import tilery
-from tilery.plugin import Unavailable
+from tilery import llvm
+from tilery.plugin import Unavailable, hookimpl
+from tilery.runtime.kernel import Kernel
 from tilery.tools.debug import debugger
 
 pytestmark = pytest.mark.filterwarnings("error:tilery")
@@ -333,3 +335,39 @@ def test_each_launch_of_a_compiled_kernel_is_seen_and_has_its_bits(watcher, monk
     for _ in range(2):
         watched = np.zeros_like(x)
         assert watcher(products, 2, x, watched) and watched.tobytes() == native.tobytes()
+
+
+@pytest.mark.skipif(not llvm.available(), reason="needs llvmlite")
+def test_coverage_keeps_a_kernel_native(monkeypatch):
+    monkeypatch.setenv("TILERY_NATIVE", "always")
+    monkeypatch.delattr(Kernel, "interpret")
+    assert covered_lines(products, 2, floats(128), floats(128))
+
+
+def test_coverage_of_launches_that_overlap():
+    @ct.kernel
+    def kernel(flags, me):
+        if me == 0:
+            ct.scatter(flags, 0, 1)  # first
+        else:
+            ct.scatter(flags, 1, 1)  # second
+
+    class Meanwhile:
+        """Makes the second launch in the middle of the first."""
+
+        @hookimpl
+        def tilery_observe(self, launch):
+            return self
+
+        def access(self, context, access):
+            if not flags[1]:
+                run(kernel, 1, flags, 1)
+
+    flags = zeros(2)
+    measurement = pytest.importorskip("coverage").Coverage(None, include=[__file__], config_file=False)
+    with measurement.collect(), tilery.using(Meanwhile()):
+        run(kernel, 1, flags, 0)
+    lines = {
+        linecache.getline(__file__, n).partition("# ")[2] for n in measurement.get_data().lines(__file__)
+    }
+    assert {"first\n", "second\n"} <= lines

@@ -18,7 +18,7 @@ from tilery.cutile.frontend import tile
 from tilery.cutile.marked_ir import Draft, Scope, WaypointOp
 from tilery.cutile.patching import Patches
 from tilery.cutile.variables import Var
-from tilery.plugin import Event, Known, SourceFrame, Waypoint
+from tilery.plugin import Event, Known, SourceFrame, Tally, Waypoint
 from tilery.program import Module
 
 _Builder: Any = tile._ir.ir.Builder
@@ -97,9 +97,11 @@ class Annotation:
     def finish(self, module: Module, maker: Callable[[Any], ir.Op], find: Callable[[Var], ir.Value]) -> None:
         """Turn the placeholders that `module` was read with into waypoints."""
         module.registry = source_ops.with_waypoints(module.registry)
-        for written in (op for op in self.body.traverse() if isinstance(op, WaypointOp)):
+        all_written = [op for op in self.body.traverse() if isinstance(op, WaypointOp)]
+        tally = Tally(len(all_written))
+        for written in all_written:
             placeholder = maker(written.placeholder)
-            waypoint = self._waypoint(written.message, placeholder.location)
+            waypoint = self._waypoint(written.message, placeholder.location, tally)
             source_ops.make_waypoint(placeholder, waypoint, tuple(map(find, written.cond)))
         for op in ir.Region((), module.body.ops).walk():
             if op.location and op.name not in (ir.ENTRY, source_ops.WAYPOINT):
@@ -108,7 +110,7 @@ class Annotation:
                 if place not in self._real_places:
                     op.location = source_ops.for_display(op.location)
 
-    def _waypoint(self, draft: Draft, location: Any) -> Waypoint:
+    def _waypoint(self, draft: Draft, location: Any, tally: Tally) -> Waypoint:
         positions = {var: position for position, var in enumerate(draft.tiles)}
 
         def variable(var: Var | None) -> Any:
@@ -119,7 +121,8 @@ class Annotation:
             closure = {name: Known(value) for name, value in function.closure.items() if self._with_variables}
             own = {name: variable(var) for name, var in names.items()}
             frames.append(SourceFrame(function.source, call, statement, closure | own))
-        return Waypoint(draft.mark.event, frames, location, draft.mark.assigned, variable(draft.returned))
+        event, _, assigned = draft.mark
+        return Waypoint(event, frames, location, tally, assigned, variable(draft.returned))
 
 
 def _names(scope: Any) -> Iterator[tuple[str, Var | None]]:

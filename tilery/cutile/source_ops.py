@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
 from tilery import ir
 from tilery.errors import KernelFault
-from tilery.plugin import Array, Context, Effects, Family, Op, Operand, Run, Waypoint, hookimpl
+from tilery.plugin import Array, Code, Context, Effects, Family, Op, Operand, Run, Waypoint, hookimpl
 from tilery.plugin.registry import Registry
 
 WAYPOINT = "cutile.waypoint"
@@ -25,17 +26,27 @@ def for_display(place: ir.Location) -> ir.Location:
 
 def make_waypoint(placeholder: Op, waypoint: Waypoint, values: tuple[ir.Value, ...]) -> None:
     placeholder.name, placeholder.results = WAYPOINT, ()
-    placeholder.operands, placeholder.attributes = {"values": values}, {"waypoint": waypoint}
+    placeholder.operands = {"values": values}
+    placeholder.attributes = {"waypoint": waypoint, "number": len(waypoint.tally.waypoints)}
+    waypoint.tally.waypoints.append(waypoint)
 
 
 def _tell_followers(op: Op) -> Run:
-    waypoint = op.attributes["waypoint"]
+    waypoint, number = op.attributes["waypoint"], op.attributes["number"]
 
     def run(context: Context, values: Sequence[Array]) -> None:
+        with waypoint.tally.lock:
+            waypoint.tally.counts[number] += math.prod(context.batch)
         for follower in context.launch.state.get(Waypoint, ()):
             follower(context, waypoint, values)
 
     return run
+
+
+def _count_natively(code: Code, values: object) -> None:
+    counts, number = code.op.attributes["waypoint"].tally.counts, code.op.attributes["number"]
+    cell = code.external(counts.ctypes.data).at(number, "i64")
+    code.builder.effect("i64", 1, f"atomicrmw add {cell}, i64 1 monotonic")
 
 
 class _Silence:
@@ -50,5 +61,6 @@ class _Silence:
 @cache
 def with_waypoints(registry: Registry) -> Registry:
     family = Family("cutile.waypoints", effects=Effects.PER_BLOCK | Effects.MAY_FAULT, batched=True)
-    family.op(WAYPOINT, [Operand("values", variadic=True)], syntax="[$values]")(_tell_followers)
+    operands = [Operand("values", variadic=True)]
+    family.op(WAYPOINT, operands, syntax="[$values]", lower=_count_natively)(_tell_followers)
     return registry.extended([family, _Silence()])

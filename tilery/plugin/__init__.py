@@ -67,11 +67,12 @@ from tilery.plugin.waypoints import (
     Known,
     SourceFrame,
     SourceFunction,
+    Tally,
     Unavailable,
     Variable,
     Waypoint,
     follow,
-    has_waypoints,
+    tally_of,
 )
 
 __all__ = [
@@ -83,9 +84,9 @@ __all__ = [
     "LazyBox", "LazyLanes", "LazyPlace", "LazyTile", "Lowering", "Mirror", "Needs", "Observer", "Op",
     "OpSpec", "Operand", "Parser", "PassesOn", "Piece", "Place", "Printer", "Register", "Repeat", "Requests",
     "Result", "Role", "Rule", "Run", "ShadowMemory", "SourceFrame", "SourceFunction", "Statement", "Stretch",
-    "Syntax", "Target", "Unavailable", "Value", "Variable", "Waypoint", "along", "any_of", "axis_bits",
-    "axis_range", "first_lane", "flag", "follow", "forward", "forwarding", "has_waypoints", "hookimpl",
-    "in_tile", "indexed_lanes", "ir", "is_timed", "kind_of", "lanewise", "log2", "merging", "moved_by",
-    "numerics", "overlapping", "per_block", "piece_of", "report", "same_element", "same_rank", "same_shape",
-    "same_type", "tile_of", "type_list", "using", "vector_lanes", "where_defined", "whole_of",
+    "Syntax", "Tally", "Target", "Unavailable", "Value", "Variable", "Waypoint", "along", "any_of",
+    "axis_bits", "axis_range", "first_lane", "flag", "follow", "forward", "forwarding", "hookimpl", "in_tile",
+    "indexed_lanes", "ir", "is_timed", "kind_of", "lanewise", "log2", "merging", "moved_by", "numerics",
+    "overlapping", "per_block", "piece_of", "report", "same_element", "same_rank", "same_shape", "same_type",
+    "tally_of", "tile_of", "type_list", "using", "vector_lanes", "where_defined", "whole_of",
 ]  # fmt: skip

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import ast
 import enum
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tilery.ir import Location
+from tilery.ir import Location, Op
 from tilery.plugin.context import Context, Launch
 from tilery.plugin.fields import Array
 
@@ -92,12 +93,23 @@ class Waypoint:
     frames: Sequence[SourceFrame]
     """From the kernel's to that of the innermost helper."""
     location: Location
+    tally: Tally
+    """The kernel's, which all its waypoints share."""
     assigned: Sequence[str] = ()
     returned: Variable | None = None
 
     @property
     def ends_block(self) -> bool:
         return self.event is Event.EXIT and len(self.frames) == 1
+
+
+class Tally:
+    """How often a block has passed each waypoint. Native code counts too, though it calls no follower."""
+
+    def __init__(self, size: int) -> None:
+        self.waypoints: list[Waypoint] = []
+        self.counts = np.zeros(size, np.int64)
+        self.lock = threading.Lock()
 
 
 Follower: TypeAlias = Callable[[Context, Waypoint, Sequence[Array]], None]
@@ -108,10 +120,10 @@ def follow(launch: Launch, follower: Follower) -> None:
     launch.state.setdefault(Waypoint, []).append(follower)
 
 
-def has_waypoints(launch: Launch) -> bool:
-    """False for Tile IR that comes as text or bytecode."""
-    ops = launch.entry.regions[0].ops
-    return any(isinstance(attribute, Waypoint) for op in ops for attribute in op.attributes.values())
+def tally_of(entry: Op) -> Tally | None:
+    """None for Tile IR that comes as text or bytecode, which has no waypoints."""
+    attributes = (attribute for op in entry.regions[0].ops for attribute in op.attributes.values())
+    return next((each.tally for each in attributes if isinstance(each, Waypoint)), None)
 
 
 class BlockValues(NamedTuple):

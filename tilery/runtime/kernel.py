@@ -40,7 +40,7 @@ class Kernel:
     def __init__(self, plan: Plan, registry: Registry, globals: Mapping[str, Array]) -> None:
         """`registry` has the tools that observe, which the plan's need not."""
         self._plan, self._hooks, self._globals = plan, registry.hook, globals
-        self._signature = Signature(plan.entry)
+        self.entry, self._signature = plan.entry, Signature(plan.entry)
         self._observed = Needs.ACCESSES in plan.needs
         location = plan.entry.location
         self._name: str = (location and location.function) or plan.entry.attributes["sym_name"]

@@ -1,15 +1,14 @@
-"""Counts the blocks at each statement, and afterwards walks each skeleton along the ways that some took."""
+"""After a launch, walks each skeleton along the ways that some block took, which the tally tells."""
 
 from __future__ import annotations
 
 import ast
-import math
-import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import compress
 
-from tilery.plugin import Context, Event, Needs, SourceFunction, Waypoint
+from tilery.plugin import Event, Needs, Op, SourceFunction, Tally, tally_of
 from tilery.tools.debug.skeleton import END, Command, Edge, Node, Skeleton, decide, play, raising, skeleton_of
 from tilery.tools.debug.watcher import Watcher
 
@@ -18,18 +17,26 @@ class Coverage(Watcher):
     name = "tilery.coverage"
     needs = Needs.STATEMENTS
 
-    def run(self, launch: Callable[[], None]) -> None:
-        counts: dict[Waypoint, int] = {}
-        lock = threading.Lock()
+    def __init__(self) -> None:
+        self._running: Counter[Tally] = Counter()
 
-        def count(context: Context, waypoint: Waypoint, _: object) -> None:
-            with lock:
-                counts[waypoint] = counts.get(waypoint, 0) + math.prod(context.batch)
-
+    def run(self, entry: Op, launch: Callable[[], None]) -> None:
+        """Of a kernel's launches that overlap, the last to end shows them all."""
+        tally = tally_of(entry)
+        assert tally is not None
+        with tally.lock:
+            if not self._running[tally]:
+                tally.counts.fill(0)
+            self._running[tally] += 1
         try:
-            self.followed(launch, count)
+            launch()
         finally:
-            for script in _scripts(tuple(counts.items())):
+            with tally.lock:
+                self._running[tally] -= 1
+                if is_last := not self._running[tally]:
+                    del self._running[tally]
+                counts = tuple(tally.counts.tolist())
+            for script in _scripts(tally, counts) if is_last else ():
                 try:
                     play(script)
                 except _Unfinished as stop:
@@ -41,10 +48,10 @@ class _Unfinished(Exception):
 
 
 @lru_cache(maxsize=256)
-def _scripts(counts: tuple[tuple[Waypoint, int], ...]) -> list[list[Command]]:
+def _scripts(tally: Tally, counts: tuple[int, ...]) -> list[list[Command]]:
     entered: dict[SourceFunction, Counter[Node]] = defaultdict(Counter)
     laps: Counter[Node] = Counter()
-    for waypoint, blocks in counts:
+    for waypoint, blocks in compress(zip(tally.waypoints, counts), counts):
         function, _, statement, _ = waypoint.frames[-1]
         if waypoint.event is Event.LAP:
             laps[statement] += blocks

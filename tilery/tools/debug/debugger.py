@@ -20,9 +20,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tilery.errors import KernelFault
-from tilery.plugin import Array, BlockValues, Context, Event, Needs, SourceFrame, Unavailable, Waypoint
+from tilery.plugin import Array, BlockValues, Context, Event, Needs, Op, SourceFrame, Unavailable, Waypoint
 from tilery.tools.debug.skeleton import END, Command, Node, Skeleton, decide, play, raising, skeleton_of
-from tilery.tools.debug.watcher import Watcher
+from tilery.tools.debug.watcher import FollowingWatcher
 
 BlockId: TypeAlias = tuple[int, int, int]
 
@@ -30,11 +30,11 @@ MOST_BYTES_WAITING = 1 << 30
 _NOT_KEPT = Unavailable("this block ran in step with others, which made too much to keep; use a smaller grid")
 
 
-class Debugger(Watcher):
+class Debugger(FollowingWatcher):
     name = "tilery.debugger"
     needs = Needs.VARIABLES | Needs.ORDER | Needs.ONE_BLOCK
 
-    def run(self, launch: Callable[[], None]) -> None:
+    def run(self, entry: Op, launch: Callable[[], None]) -> None:
         session = _Session()
         work = partial(session.work, partial(self.followed, launch, session.note))
         thread = threading.Thread(target=copy_context().run, args=(work,), name="tilery", daemon=True)

@@ -8,18 +8,18 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from tilery.errors import KernelFault
-from tilery.plugin import Array, BlockValues, Context, Event, Needs, Unavailable, Waypoint
+from tilery.plugin import Array, BlockValues, Context, Event, Needs, Op, Unavailable, Waypoint
 from tilery.tools.debug.skeleton import Command, play, raising, skeleton_of
-from tilery.tools.debug.watcher import Watcher
+from tilery.tools.debug.watcher import FollowingWatcher
 
 _NOT_KEPT = Unavailable("not every way to this line sets it")
 
 
-class PostMortem(Watcher):
+class PostMortem(FollowingWatcher):
     name = "tilery.post_mortem"
     needs = Needs.VARIABLES | Needs.ORDER
 
-    def run(self, launch: Callable[[], None]) -> None:
+    def run(self, entry: Op, launch: Callable[[], None]) -> None:
         latest = _Latest()
         try:
             self.followed(launch, latest.note)

@@ -1,4 +1,4 @@
-"""What the three tools share: each goes round a launch, and follows its waypoints."""
+"""What the three tools share: each goes round a launch."""
 
 from __future__ import annotations
 
@@ -6,18 +6,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextvars import ContextVar
 
-from tilery.plugin import Follower, Launch, Needs, follow, hookimpl
+from tilery.plugin import Follower, Launch, Needs, Op, follow, hookimpl
 
 
 class Watcher(ABC):
     needs: Needs
 
+    @abstractmethod
+    def run(self, entry: Op, launch: Callable[[], None]) -> None:
+        """Make the launch, and show it in Python frames."""
+
+    @hookimpl
+    def tilery_needs(self) -> Needs:
+        return self.needs
+
+
+class FollowingWatcher(Watcher):
     def __init__(self) -> None:
         self._follower: ContextVar[Follower] = ContextVar("tilery.follower")
-
-    @abstractmethod
-    def run(self, launch: Callable[[], None]) -> None:
-        """Make the launch, and show it in Python frames."""
 
     def followed(self, launch: Callable[[], None], follower: Follower) -> None:
         token = self._follower.set(follower)
@@ -25,10 +31,6 @@ class Watcher(ABC):
             launch()
         finally:
             self._follower.reset(token)
-
-    @hookimpl
-    def tilery_needs(self) -> Needs:
-        return self.needs
 
     @hookimpl
     def tilery_observe(self, launch: Launch) -> None:

@@ -18,8 +18,8 @@ from tilery.plugin import (
     Requests,
     Role,
     Run,
-    has_waypoints,
     hookimpl,
+    tally_of,
     using,
 )
 from tilery.tools.trace.by_op import ByOp, is_scaffolding
@@ -83,7 +83,7 @@ class Tracer:
         reductions = (op for op in launch.entry.regions[0].walk() if launch.spec_of(op).pure_regions)
         hidden = {inner for op in reductions for inner in op.regions[0].walk()}
         steps = Steps(launch.kernel, blocks, self._report)
-        launch.state[self] = (ByStatement if has_waypoints(launch) else ByOp)(launch, steps), hidden
+        launch.state[self] = (ByStatement if tally_of(launch.entry) else ByOp)(launch, steps), hidden
 
     @hookimpl(wrapper=True, tryfirst=True)
     def tilery_execute(self, op: Op, spec: OpSpec) -> Generator[None, Run | None, Run | None]:
