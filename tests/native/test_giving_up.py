@@ -144,3 +144,35 @@ def test_a_long_launch_shows_progress(native, monkeypatch):
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
     run(churn, 2, zeros(32), 1000)
     assert native == {"finished": 1} and "churn" in stderr.getvalue()
+
+
+@ct.kernel
+def claim_then_meet(tickets, arrivals, claims):
+    ticket = ct.atomic_add(tickets, 0, 1)
+    while ticket < claims.shape[1]:
+        ct.scatter(claims, (ct.bid(0), ticket), 1)
+        ticket = ct.atomic_add(tickets, 0, 1)
+    ct.atomic_add(arrivals, 0, 1)
+    while ct.atomic_add(arrivals, 0, 0) < ct.num_blocks(0):
+        pass
+
+
+def test_a_write_is_undone_if_the_order_of_blocks_decides_its_place(native):
+    claims = zeros(4, 12)
+    run(claim_then_meet, 4, zeros(1), zeros(1), claims)
+    assert native == {"began": 1} and claims.sum(axis=0).tolist() == [1] * 12
+
+
+@pytest.mark.parametrize("spare", [0, 1])
+def test_a_thread_without_room_leaves_its_blocks_to_the_interpreter(native, monkeypatch, spare):
+    monkeypatch.setenv("TILERY_THREADS", "3")
+    monkeypatch.setattr(workspace, "idle", [workspace.Workspace() for _ in range(spare)])
+    monkeypatch.setattr(workspace, "SIZE", 1 << 60)
+    source, target = np.arange(1 << 20, dtype=np.int32), zeros(1 << 20)
+    run(add_one, 1 << 10, source, target)
+    assert native.total() == 1 and np.array_equal(target, source + 1)
+
+
+@ct.kernel
+def add_one(source, target):
+    ct.store(target, (ct.bid(0),), ct.load(source, (ct.bid(0),), (1024,)) + 1)

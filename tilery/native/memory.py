@@ -49,6 +49,8 @@ class _Located(NamedTuple):
 
 class MemoryWriter(TileWriter):
     op: ir.Op
+    _sees_other_blocks: bool
+    """If so, a block that is run again may not write where it did."""
 
     def __init__(self, memory: Register, words: Words, reach: Reach, aliased: bool) -> None:
         super().__init__(memory)
@@ -103,7 +105,7 @@ class MemoryWriter(TileWriter):
 
     def _reserve_log(self, elements: int) -> bool:
         """Whether this write must be logged. One that the kernel never reads is simply done again."""
-        if not (self._aliased or self._reach.may_be_read(self.op)):
+        if not (self._aliased or self._sees_other_blocks or self._reach.may_be_read(self.op)):
             return False
         limit = self.workspace.at(workspace.SIZE - elements * (16 + workspace.ENTRY_END))
         self.give_up_if(self.builder.load(self.workspace.at(workspace.LOG_TOP), "ptr").compare("ugt", limit))

@@ -81,9 +81,9 @@ class CompiledKernel:
 
     def _run_piece(self, words: bytes, first: int, end: int, heartbeat: Callable[[], bool]) -> int:
         try:
-            memory = workspace.idle.pop()
-        except IndexError:
-            memory = workspace.Workspace()
+            memory = workspace.take()
+        except MemoryError:  # as under `ulimit -v`, where the interpreter may still have room
+            return first
         started = time.perf_counter()
         with host.atomicity.lock if self._is_atomic else _UNLOCKED:
             reached: int = self._driver(self._block, words, memory.address, first, end, heartbeat)

@@ -13,6 +13,7 @@ from tilery.native.memory import MemoryWriter
 from tilery.native.sharing import shared_values
 from tilery.native.words import Words
 from tilery.passes.provenance import Reach
+from tilery.plugin import Effects
 from tilery.plugin.lazy import LazyTile, Stretch, kind_of
 from tilery.plugin.registry import Registry
 
@@ -33,6 +34,11 @@ class ValueWriter(MemoryWriter):
             each: LazyTile.of(words.parameter(at)) for at, each in enumerate(body.arguments)
         }
         self._used = {value for op in body.walk() for value in op.inputs()}
+        self._sees_other_blocks = any(
+            Effects.ATOMIC in registry.specs[op.name].effects_of(op)
+            and any(isinstance(each.type, TileType) and each in self._used for each in op.results)
+            for op in body.walk()
+        )
         self._rooms: dict[Value, Register] = {}
         """Where some values are wanted in the end, and so may as well be made."""
 

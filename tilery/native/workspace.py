@@ -28,6 +28,13 @@ class Workspace:
         self.address = address_of(self._bytes)
 
 
+def take() -> Workspace:
+    try:
+        return idle.pop()
+    except IndexError:
+        return Workspace()
+
+
 @contextmanager
 def log_entry(workspace: Register, count: int, size: Number) -> Iterator[tuple[Register, Register]]:
     """Gives the places for the addresses and for the old bytes."""
