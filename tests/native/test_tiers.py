@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 import tilery
 from tilery.native import code, costs
 from tilery.plugin import INT_TILE, Effects, Family, Operand, Result, hookimpl, lanewise
+from tilery.runtime.kernel import Kernel
 
 TWICE = """
 entry @twice(%data: tile<ptr<i32>>, %n: tile<i32>) {
@@ -67,6 +69,20 @@ def test_code_in_the_cache_is_worth_using_sooner(auto, native, monkeypatch):
     monkeypatch.setattr(costs, "compiling", lambda plan: 1e9)
     double(tilery.load(TWICE))
     assert native == {"finished": 2}
+
+
+def test_a_launch_runs_once_if_another_thread_makes_its_kernel_hot(auto, native, monkeypatch):
+    module, interpret = tilery.load(TWICE), Kernel._run
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(costs, "interpreting", lambda *_: 1e9)
+        with ThreadPoolExecutor() as other:
+            other.submit(double, module).result()
+        interpret(*arguments)
+
+    monkeypatch.setattr(Kernel, "_run", overtaken)
+    double(module)
+    assert native == {"finished": 1}
 
 
 class Observer:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import hashlib
+import os
 import re
+import threading
 from collections.abc import Callable
 from functools import cache
 from itertools import count
@@ -14,6 +16,13 @@ from tilery.llvm import objects
 
 _DEFINITION = re.compile(r"^define .*? @([\w.]+)\(", re.MULTILINE)
 _library_numbers = count()
+_residents: dict[str, Library] = {}
+_in_llvm = threading.RLock()
+"""So that there is one linker, and no child process finds llvmlite locked by a thread that it lacks."""
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_in_llvm.acquire, after_in_parent=_in_llvm.release, after_in_child=_in_llvm.release
+    )
 
 
 class Host(NamedTuple):
@@ -65,10 +74,16 @@ def host() -> Host:
 
 def compiled(text: str) -> Library:
     """The functions that `text` defines. It is compiled only if the cache on disk lacks it."""
-    key = _key(text)
-    if (image := objects.recall(key)) is None:
-        objects.keep(key, image := object_code(text, host()))
-    return Library(image, _DEFINITION.findall(text))
+    with _in_llvm:
+        key = _key(text)
+        if (image := objects.recall(key)) is None:
+            objects.keep(key, image := object_code(text, host()))
+        return Library(image, _DEFINITION.findall(text))
+
+
+def resident(text: str) -> Library:
+    """As `compiled`, but never unloaded, so that its addresses may be kept without it."""
+    return _residents.setdefault(_key(text), compiled(text))
 
 
 def is_compiled(text: str) -> bool:

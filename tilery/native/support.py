@@ -22,7 +22,7 @@ def library() -> llvm.Library:
     _write_save(b)
     for size in 1, 2, 4, 8:
         _write_copy(b, size)
-    return llvm.compiled(b.text())
+    return llvm.resident(b.text())
 
 
 def _write_driver(b: Builder) -> None:

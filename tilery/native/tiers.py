@@ -37,10 +37,10 @@ class TieredKernel(Kernel):
 
     def launch(self, grid: Any, args: Any) -> None:
         if not self._is_hot:
-            started = time.perf_counter()
-            self.interpret(grid, args, unless=None if self._is_hopeless else partial(self._turns_hot, args))
+            started, veto = time.perf_counter(), None if self._is_hopeless else partial(self._turns_hot, args)
+            has_run = self.interpret(grid, args, unless=veto)
             self._spent += time.perf_counter() - started
-            if not self._is_hot:
+            if has_run:  # though another thread may have made it hot meanwhile
                 return
         left = self._run_natively(grid, args)
         if left is None or left:
@@ -54,7 +54,7 @@ class TieredKernel(Kernel):
         if aliased not in self._compiled:
             source = self._source(aliased)
             self._compiled[aliased] = source and CompiledKernel(source, self._plan, self._name)
-            self._sources[aliased] = None
+            self._sources.pop(aliased, None)
         if (compiled := self._compiled[aliased]) is None:
             return None
         table = directory.table_of(spans, len(self._pointers)) if compiled.needs_directory else None
@@ -64,20 +64,20 @@ class TieredKernel(Kernel):
     def _turns_hot(self, args: Any, known: Mapping[Any, Any], blocks: int, chunks: int) -> bool:
         """It is written out first, which is cheaper than compiling and shows whether the cache has it."""
         seconds = self._spent + costs.interpreting(self._plan, known, blocks, chunks)
-        if seconds >= self._next_look:
-            aliased = self._is_aliased(self._signature.raw(args)[1])
-            source = None if aliased is None else self._source(aliased)
-            self._next_look = costs.writing(self._plan) + costs.compiling(self._plan)
-            self._is_hopeless = source is None
-            self._is_hot = source is not None and (
-                seconds >= self._next_look or llvm.is_compiled(source.text)
-            )
+        if seconds < self._next_look or (aliased := self._is_aliased(self._signature.raw(args)[1])) is None:
+            return False
+        self._next_look = costs.writing(self._plan) + costs.compiling(self._plan)
+        if (source := self._source(aliased)) is None:
+            self._is_hopeless = True
+        elif seconds >= self._next_look or llvm.is_compiled(source.text):
+            self._is_hot = True
         return self._is_hot
 
     def _source(self, aliased: bool) -> Source | None:
-        if aliased not in self._sources and llvm.available():
-            self._sources[aliased] = write_kernel(self._entry, self._registry, self._plan.target, aliased)
-        return self._sources.get(aliased)
+        if (source := self._sources.get(aliased)) is None and llvm.available():
+            source = write_kernel(self._entry, self._registry, self._plan.target, aliased)
+            self._sources[aliased] = source
+        return source
 
     def _is_aliased(self, spans: Sequence[Span]) -> bool | None:
         """None if the kernel may write where it must not, which only the interpreter can tell."""

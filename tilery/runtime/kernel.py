@@ -52,8 +52,8 @@ class Kernel:
 
     def interpret(
         self, grid: Any, args: Any, left: Sequence[range] | None = None, unless: Veto | None = None
-    ) -> None:
-        """`left` has the numbers of the blocks to run, if not all."""
+    ) -> bool:
+        """`left` has the numbers of the blocks to run, if not all. False if the launch was vetoed."""
         plan, grid, memory = self._plan, parse_grid(grid), Memory()
         bound, reached = self._signature.bind(args, memory)
         pointers = {
@@ -79,7 +79,8 @@ class Kernel:
         try:
             with np.errstate(all="ignore"):
                 shared, chunks = self._begin(launch, bound)
-                if not (unless and unless(shared.values, blocks, chunks.count)):
+                is_vetoed = unless and unless(shared.values, blocks, chunks.count)
+                if not is_vetoed:
                     self._run(launch, shared, chunks if left is None else Chunks(plan, grid, left))
             is_complete = True
         except KernelFault as fault:
@@ -90,6 +91,7 @@ class Kernel:
             for observer in launch.observers:
                 if hasattr(observer, "ended"):
                     observer.ended(is_complete)
+        return not is_vetoed
 
     def _begin(self, launch: LaunchState, bound: tuple[Bound, ...]) -> tuple[Frame, Chunks]:
         """Compute the values that all blocks share, and cut the grid."""

@@ -88,7 +88,7 @@ def _library(code: Code) -> llvm.Library:
                 "out": out,
             }
             b.call("product", "void", *first._replace(**starts))
-    return llvm.compiled(b.text())
+    return llvm.resident(b.text())
 
 
 def _with_dense_rows(matrices: Array) -> Array:
