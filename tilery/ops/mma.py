@@ -22,6 +22,7 @@ from tilery.plugin import (
     Op,
     Operand,
     PassesOn,
+    Register,
     Result,
     Run,
     Target,
@@ -222,16 +223,23 @@ def mmaf_scaled(op: Op) -> Run:
     return run
 
 
-def lower_mmai(code: Code, *matrices: LazyTile) -> LazyTile:
+def lower_mmai(code: Code, lhs: LazyTile, rhs: LazyTile, acc: LazyTile) -> LazyTile:
+    """The products are summed in the narrowest float that holds their sums exactly."""
+    formulas, shape = numerics.formulas, shape_of(code.op)
     signs = [code.op.attributes[f"signedness_{side}"] == "signed" for side in ("lhs", "rhs")]
-    wide = (
-        code.map(
-            "double", partial(numerics.formulas.from_integer, signed=signed, target=format_of(ir.F64)), tile
-        )
-        for tile, signed in zip(matrices, [*signs, True])
+    form = format_of(ir.F32 if shape.k * 255 * 255 < 1 << 24 else ir.F64)
+    kind = formulas.kind_of(form)
+    factors = (
+        code.map(kind, partial(formulas.from_integer, signed=signed, target=form), tile)
+        for tile, signed in zip((lhs, rhs), signs)
     )
-    sums = lazy_product(code, product_in_f64(code.op), *wide)
-    return code.map("i32", partial(numerics.formulas.to_integer, kind="i32", signed=True), sums)
+    zeros = LazyTile.of(code.builder.constant(kind, 0), acc.size)
+    sums = lazy_product(code, numerics.products.product(form, form, shape), *factors, zeros)
+
+    def total(new: Register, old: Register) -> Register:
+        return formulas.to_integer(new.resize("double") + old.cast("sitofp", "double"), "i32", signed=True)
+
+    return code.map("i32", total, sums, acc, cost=8)
 
 
 @family.op(
