@@ -16,6 +16,10 @@ from tilery.numerics.formulas import Formula, fma
 _LN2 = math.log(2)
 _LN2_HIGH = 0.693359375
 """Short enough that its product with an exponent is exact."""
+_PI_LOW = 1.2246467991473532e-16
+"""What `math.pi` lacks."""
+_GREATEST_ANGLE = 2.0**32
+"""Of those from which two f64s of pi take the whole turns well enough."""
 
 
 @cache
@@ -78,6 +82,21 @@ def log2(x: Register) -> Register:
     return _logarithm(x, 2)
 
 
+@_f32_only
+def sin(x: Register) -> Register:
+    return _of_angle("sin", x, _sine(x))
+
+
+@_f32_only
+def cos(x: Register) -> Register:
+    return _of_angle("cos", x, _sine(x, ahead=0.5))
+
+
+@_f32_only
+def tan(x: Register) -> Register:
+    return _of_angle("tan", x, _sine(x) / _sine(x, ahead=0.5))
+
+
 def rsqrt(x: Register) -> Register:
     return (1 / x.builder.intrinsic("sqrt", x.resize("double"))).resize(x.kind)
 
@@ -85,6 +104,20 @@ def rsqrt(x: Register) -> Register:
 def power(x: Register, y: Register) -> Register:
     """C's `pow` has these two cases for quiet NaNs only."""
     return (x.equals(1) | y.equals(0)).select(1, from_c("pow")(x, y))
+
+
+def _sine(x: Register, ahead: float = 0) -> Register:
+    """Of `x + ahead * pi`, as an f64."""
+    x = x.resize("double")
+    whole, count = _nearest_integer(fma(x, _like(x, 1 / math.pi), _like(x, ahead)))
+    rest = fma(whole - ahead, _like(x, -_PI_LOW), fma(whole - ahead, _like(x, -math.pi), x))
+    sine = rest * _series(rest * rest, [(-1) ** n / math.factorial(2 * n + 1) for n in range(9)])
+    return (sine.bits() ^ (count << 63)).view("double")
+
+
+def _of_angle(name: str, x: Register, usual: Register) -> Register:
+    is_far, near = abs(x) > _GREATEST_ANGLE, usual.resize("float")
+    return x.builder.choose(is_far.any(), lambda: [is_far.select(from_c(name)(x), near)], lambda: [near])[0]
 
 
 def _logarithm(x: Register, base: float) -> Register:
