@@ -48,11 +48,26 @@ def test_the_minimal_example(tmp_path):
     )
 
 
+def test_the_report_in_the_readme():
+    pytest.importorskip("cuda.tile")
+    readme = PAGES[0].read_text(encoding="utf-8")
+    command, report = re.search(r"^\$ (.*?)\n\.\.\.\n(.*?)^```", readme, re.MULTILINE | re.DOTALL).groups()
+    done = subprocess.run([sys.executable, "-m", *command.split()], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.replace(f"{ROOT}{os.sep}", "").endswith(report)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+        file = page.parent / target if target else page
+        assert file.exists()
+        assert not anchor or anchor in anchors(file)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def test_the_readme_lists_every_page():

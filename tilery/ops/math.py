@@ -103,7 +103,7 @@ def integer_power(op: Op) -> Formula:
     lower=lanewise(integer_power, cost=20),
 )
 def fpowi(op: Op) -> Run:
-    """Power with a signed integer exponent, by squaring and multiplying as the card does."""
+    """Power with a signed integer exponent, by squaring and multiplying as a GPU does."""
     return lambda context, base, exponent: numerics.integer_power(
         base, numerics.interpret(exponent, signed=True)
     )
