@@ -176,3 +176,18 @@ def test_a_thread_without_room_leaves_its_blocks_to_the_interpreter(native, monk
 @ct.kernel
 def add_one(source, target):
     ct.store(target, (ct.bid(0),), ct.load(source, (ct.bid(0),), (1024,)) + 1)
+
+
+@ct.kernel
+def square_often(matrix, laps):
+    factor, total = ct.load(matrix, (0, 0), (1024, 1024)), ct.zeros((1024, 1024), ct.float32)
+    for _ in range(laps):
+        total = ct.mma(factor, factor, total)
+    ct.store(matrix, (0, 0), total)
+
+
+def test_python_gets_a_turn_between_any_two_large_products(native, monkeypatch):
+    turns = []
+    monkeypatch.setattr(progress.Progress, "refresh", lambda self: turns.append(1))
+    run(square_often, 1, np.zeros((1024, 1024), np.float32), 6)
+    assert native == {"finished": 1} and len(turns) >= 6

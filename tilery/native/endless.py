@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 from tilery.ir import Region
@@ -12,6 +13,7 @@ from tilery.plugin.lazy import LazyTile
 from tilery.runtime.execution.recurrence import FEWEST_LAPS
 
 _FUEL_OF_AN_OP = 16
+_SIDE_OF_A_SMALL_TILE = 64
 _HASH_FACTOR = 0x9E3779B97F4A7C15
 
 
@@ -19,10 +21,15 @@ def spend_fuel(code: MemoryWriter, region: Region) -> None:
     """When it runs out Python gets a turn, to handle Ctrl-C and show progress."""
     b, tank = code.builder, code.workspace.at(workspace.FUEL)
     types = (value.type for op in region.walk() for value in (*op.inputs(), *op.results))
-    needed = sum(_FUEL_OF_AN_OP + getattr(each, "size", 0) for each in types) + _FUEL_OF_AN_OP
+    needed = sum(_fuel_of(getattr(each, "size", 0)) for each in types) + _FUEL_OF_AN_OP
     b.store(tank, fuel := b.load(tank, "i64") - needed)
     with b.when(fuel < 0):
         code.give_up_if(code.call_support("heartbeat", "i1", code.workspace))
+
+
+def _fuel_of(elements: int) -> int:
+    """A product of large tiles takes longer for each element."""
+    return _FUEL_OF_AN_OP + elements * max(math.isqrt(elements) // _SIDE_OF_A_SMALL_TILE, 1)
 
 
 class Digest:
