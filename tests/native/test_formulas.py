@@ -5,6 +5,11 @@ import pytest
 from support.kernels import ct, run
 
 
+def ulps(found, wanted):
+    assert np.array_equal(np.isnan(found), np.isnan(wanted))
+    return abs(found.view(np.int32).astype(np.int64) - wanted.view(np.int32))[~np.isnan(wanted)]
+
+
 @pytest.mark.parametrize("name", ["sin", "cos", "tan"])
 @pytest.mark.parametrize("tier", ["always", "never"])
 def test_angles_of_any_size_are_within_an_ulp(monkeypatch, name, tier):
@@ -22,9 +27,29 @@ def test_angles_of_any_size_are_within_an_ulp(monkeypatch, name, tier):
     run(apply, -(-len(angles) // 64), angles, out)
     with np.errstate(invalid="ignore"):
         wanted = getattr(np, name)(angles.astype(np.float64)).astype(np.float32)
-    is_number = np.isfinite(angles)
-    assert np.isnan(out[~is_number]).all()
-    assert abs(out.view(np.int32).astype(np.int64) - wanted.view(np.int32))[is_number].max() <= 1
+    assert ulps(out, wanted).max() <= 1
+
+
+@ct.kernel
+def power(bases, exponents, out):
+    at = (ct.bid(0),)
+    ct.store(out, at, ct.load(bases, at, (64,)) ** ct.load(exponents, at, (64,)))
+
+
+@pytest.mark.parametrize("tier", ["always", "never"])
+def test_powers_have_the_cases_of_c_and_are_nearly_always_rounded_correctly(monkeypatch, tier):
+    monkeypatch.setenv("TILERY_NATIVE", tier)
+    random, edges = np.random.default_rng(0), [0, 1e-45, 0.5, 1, 2, 3, 2**24 - 1, 2**24, 3e38, np.inf, np.nan]
+    edges = np.float32([*edges, *np.negative(edges)])
+    spread = np.float32([*2 ** random.uniform(-149, 127, 10_000), *random.uniform(0.5, 2, 10_000)])
+    in_range = np.float32(random.uniform(-152, 130, len(spread)) / np.log2(spread))
+    bases = np.concatenate([edges.repeat(len(edges)), spread, -spread])
+    exponents = np.concatenate([np.tile(edges, len(edges)), in_range, np.round(in_range)])
+    out = np.empty_like(bases)
+    run(power, -(-len(bases) // 64), bases, exponents, out)
+    with np.errstate(all="ignore"):
+        errors = ulps(out, (bases.astype(np.float64) ** exponents).astype(np.float32))
+    assert errors.max() <= 1 and errors.sum() <= 10
 
 
 @ct.kernel

@@ -74,12 +74,12 @@ def tanh(x: Register) -> Register:
 
 @_f32_only
 def log(x: Register) -> Register:
-    return _logarithm(x, math.e)
+    return _logarithm(x, math.e).resize("float")
 
 
 @_f32_only
 def log2(x: Register) -> Register:
-    return _logarithm(x, 2)
+    return _logarithm(x, 2).resize("float")
 
 
 @_f32_only
@@ -103,7 +103,19 @@ def rsqrt(x: Register) -> Register:
 
 def power(x: Register, y: Register) -> Register:
     """C's `pow` has these two cases for quiet NaNs only."""
-    return (x.equals(1) | y.equals(0)).select(1, from_c("pow")(x, y))
+    usual = _single_power(x, y) if x.kind == "float" else from_c("pow")(x, y)
+    return (x.equals(1) | y.equals(0)).select(1, usual)
+
+
+def _single_power(x: Register, y: Register) -> Register:
+    twos = _clamp(_logarithm(abs(x), 2) * y.resize("double"), -200, 200)
+    whole, exponent = _nearest_integer(twos)
+    fraction = _series(twos - whole, [_LN2**n / math.factorial(n) for n in range(12)])
+    magnitude = (fraction * ((exponent + 1023) << 52).view("double")).resize("float")
+    is_whole, is_even = (each.equals(x.builder.intrinsic("trunc", each)) for each in (y, y * 0.5))
+    magnitude = (x.equals(-1) & is_whole).select(1, magnitude)
+    signed = (is_whole & ~is_even).select(x.builder.intrinsic("copysign", magnitude, x), magnitude)
+    return ((x < 0) & (x > -math.inf) & ~is_whole).select(math.nan, signed)
 
 
 def _sine(x: Register, ahead: float = 0) -> Register:
@@ -121,13 +133,15 @@ def _of_angle(name: str, x: Register, usual: Register) -> Register:
 
 
 def _logarithm(x: Register, base: float) -> Register:
-    bits = x.resize("double").bits()
-    exponent = (bits - _like(x.resize("double"), math.sqrt(0.5)).bits()) >> 52
+    """Of an f32, as an f64."""
+    x = x.resize("double")
+    bits = x.bits()
+    exponent = (bits - _like(x, math.sqrt(0.5)).bits()) >> 52
     fraction = (bits - (exponent << 52)).view("double")
     ratio = (fraction - 1) / (fraction + 1)
     near_one = ratio * _series(ratio * ratio, [2 / n / math.log(base) for n in range(1, 17, 2)])
     whole = exponent.resize("i32").cast("sitofp", "double")
-    result = fma(whole, _like(whole, math.log(2, base)), near_one).resize("float")
+    result = fma(whole, _like(whole, math.log(2, base)), near_one)
     return (x > 0).select((x < math.inf).select(result, x), x.equals(0).select(_like(x, -math.inf), math.nan))
 
 
