@@ -191,3 +191,24 @@ def test_python_gets_a_turn_between_any_two_large_products(native, monkeypatch):
     monkeypatch.setattr(progress.Progress, "refresh", lambda self: turns.append(1))
     run(square_often, 1, np.zeros((1024, 1024), np.float32), 6)
     assert native == {"finished": 1} and len(turns) >= 6
+
+
+FAR_APART = """
+!tensor = tensor_view<?xi32, strides=[?]>
+!view = partition_view<tile=(LENGTH), !tensor>
+entry @fill(%data: tile<ptr<i32>>, %extent: tile<i64>, %stride: tile<i64>, %index: tile<i64>) {
+  %tensor = make_tensor_view %data, shape = [%extent], strides = [%stride] : tile<i64> -> !tensor
+  %view = make_partition_view %tensor : !view
+  %ones = constant <i32: 1> : tile<LENGTHxi32>
+  %t = store_view_tko weak %ones, %view[%index] : tile<LENGTHxi32>, !view, tile<i64> -> token
+  return
+}"""
+
+
+@pytest.mark.parametrize("length", [1, 4])
+@pytest.mark.parametrize("start, stride", [(4, 2**60), (2**62, 1), (2**31, 2**31)])
+def test_an_offset_that_would_wrap_around_into_the_array_is_a_fault(length, start, stride):
+    module, data = tilery.load(FAR_APART.replace("LENGTH", str(length))), zeros(8)
+    with pytest.raises(tilery.KernelFault, match="out-of-bounds"):
+        tilery.launch(module, (1,), [data, start + 1, stride, start // length])
+    assert not data.any()

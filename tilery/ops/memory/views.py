@@ -60,6 +60,10 @@ class TensorView:
         )
 
 
+_WIDEST_LAZY_OFFSET = 54
+"""In bits, of the elements along one axis."""
+
+
 class LazyView(NamedTuple):
     """The same in native code."""
 
@@ -137,7 +141,13 @@ def lower_tensor_view(
         given = (tile.value.resize("i64", signed=False) for tile in dynamic)
         return [next(given) if size is None else code.builder.constant("i64", size) for size in static]
 
-    return LazyView(base.value, sizes(view.shape, shape), sizes(view.strides, strides))
+    def width(size: Register) -> Register:
+        return 64 - code.builder.call("llvm.ctlz.i64", "i64", size, code.builder.constant("i1", 0))
+
+    tensor = LazyView(base.value, sizes(view.shape, shape), sizes(view.strides, strides))
+    for extent, stride in zip(*tensor[1:]):  # an offset in bytes must not wrap around into the array
+        code.give_up_if(width(extent) + width(stride) > _WIDEST_LAZY_OFFSET)
+    return tensor
 
 
 @family.op(
