@@ -1,5 +1,6 @@
 import importlib
 import re
+import runpy
 
 import numpy as np
 import pytest
@@ -113,6 +114,50 @@ def test_a_comment_that_a_formatter_moved_behind_the_call_waives_that_call_alone
     ct.launch(None, (2,), kernel, (x, y, False))
     assert x[0] == 1
     assert reported("data-race", ct.launch, None, (2,), kernel, (x, y, True)).argument == "y"
+
+
+KERNEL = """import cuda.tile as ct
+EXAMPLE = "# tilery: ignore[in a string]"
+@ct.kernel  # 1
+def kernel(x, y):
+    unused = 3  # 2
+    ct.scatter(y, len(("(",)),  # 3 (
+               1)  # 4
+    ct.scatter(
+        x, 0, 1  # 5
+    )
+"""
+
+
+@pytest.fixture
+def launch_commented(tmp_path, monkeypatch):
+    ct = pytest.importorskip("cuda.tile")
+    importlib.import_module("tilery.cpu").enable()
+    monkeypatch.setenv("TILERY_CHECK", "1")
+
+    def launch(kind, *marks):
+        source = re.sub(f"# [{''.join(marks)}]", f"# tilery: ignore[{kind}]", KERNEL)
+        (file := tmp_path / "kernel.py").write_text(source)
+        x, y = np.zeros((2, 2), np.int32)
+        ct.launch(None, (2,), runpy.run_path(str(file))["kernel"], (x, y))
+        return x[0], y[1]
+
+    return launch
+
+
+def test_a_comment_within_a_wrapped_call_waives_it(launch_commented):
+    assert launch_commented("data-race", "4", "5") == (1, 1)
+
+
+@pytest.mark.parametrize(("mark", "left"), [("3", "x"), ("4", "x"), ("5", "y"), ("2", "y")])
+def test_it_waives_no_other_call(launch_commented, mark, left):
+    assert reported("data-race", launch_commented, "data-race", mark).argument == left
+
+
+@pytest.mark.parametrize(("mark", "line"), [("1", 3), ("2", 5), ("4", 7)])
+def test_an_unknown_kind_is_refused_on_a_line_without_ops_too(launch_commented, mark, line):
+    with pytest.raises(tilery.InvalidProgram, match=rf"kernel\.py:{line}:\d+: unknown kind 'race'"):
+        launch_commented("race", mark)
 
 
 class Listener(list):

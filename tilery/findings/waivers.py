@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import linecache
 import os
 import posixpath
 import re
+import tokenize
 import tomllib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fnmatch import fnmatch
 from functools import lru_cache
+from io import StringIO
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -18,6 +22,8 @@ from tilery.ir import Location
 
 _KINDS = get_args(FaultKind)
 _COMMENT = re.compile(r"(?:#|//)\s*tilery\s*:\s*ignore\b\s*(?:\[([^]]*)\])?", re.IGNORECASE)
+_BRACKET = re.compile(r"""'[^']*'|"[^"]*"|#.*|([][()])""")
+"""It matches strings and comments too, but captures nothing in them."""
 _LONGEST_CALL = 100
 _TABLE_FORM = 'expected ignore = { "PATTERN" = ["KIND", ...] } under [tool.tilery]'
 
@@ -48,8 +54,10 @@ def waiver_of(finding: KernelFault) -> Location | None:
 
 
 def verify(locations: Iterable[Location | None] = ()) -> None:
-    """Refuse a mistaken waiver that applies to these lines or to this run, before any finding needs it."""
+    """Refuse a mistaken waiver in these lines' files or in this run's settings, before it is needed."""
     lines = _lines(locations)
+    for file in {line.file for line in lines if line.file.endswith(".py") and line.source_line()}:
+        lines += [Location(file, number) for number in _commented("".join(linecache.getlines(file)))]
     for line in lines:
         _kinds_on(line)
     files = map(real_path, {line.file for line in lines})
@@ -59,19 +67,29 @@ def verify(locations: Iterable[Location | None] = ()) -> None:
 
 def _lines(locations: Iterable[Location | None]) -> list[Location]:
     frames = (frame for location in dict.fromkeys(locations) if location for frame in location.frames())
-    return [line for frame in frames for line in (frame, *_closing(frame))]
+    return [line for frame in frames for line in (frame, *_continuation(frame))]
 
 
-def _closing(line: Location) -> Iterator[Location]:
-    """A formatter that wraps a call moves its comment behind the closing bracket, on a line of its own."""
-    if not (opening := re.match(r"(\s*+)[^#]*\(\s*(#|$)", line.source_line())):
-        return
-    for number in range(line.line + 1, line.line + _LONGEST_CALL):
-        text = (later := Location(line.file, number)).source_line()
-        if text.startswith(f"{opening[1]})"):
-            yield later
-        if text[: len(opening[1]) + 1].strip():
+def _continuation(first: Location) -> Iterator[Location]:
+    """The further lines of a wrapped call. A formatter may move its comment to any of them."""
+    line, depth = first, 0
+    for _ in range(_LONGEST_CALL):
+        for bracket in _BRACKET.findall(line.source_line()):
+            depth = depth + 1 if bracket in ("(", "[") else max(depth - bool(bracket), 0)
+        if not depth:
             return
+        yield (line := Location(first.file, line.line + 1))
+
+
+@lru_cache(maxsize=32)
+def _commented(source: str) -> list[int]:
+    """The lines of a Python file that have a waiver in a comment, and not just in a string."""
+    numbers = []
+    with suppress(tokenize.TokenError, SyntaxError):  # the file may have changed since it was imported
+        for token in tokenize.generate_tokens(StringIO(source).readline) if _COMMENT.search(source) else ():
+            if token.type == tokenize.COMMENT and _COMMENT.search(token.string):
+                numbers.append(token.start[0])
+    return numbers
 
 
 def _home() -> str:
