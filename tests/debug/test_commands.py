@@ -79,6 +79,14 @@ def test_pdb_from_the_configuration_lands_in_the_block_that_faulted(python, tmp_
     assert "-> ct.assert_(t < 10)\n(Pdb) ([3, 20], (1, 0, 0))" in output
 
 
+@pytest.mark.parametrize("option", ["-m pdb", "-mpdb"])
+def test_pdb_as_a_module_lands_in_the_block_that_faulted(python, tmp_path, option):
+    (tmp_path / "main.py").write_text("import kernels\nkernels.launch(20, False)\n")
+    assert "([3, 20], (1, 0, 0))" in python(
+        f"tilery python {option} main.py", "c\np t.tolist(), __block__\nq\nq\n"
+    )
+
+
 def test_a_breakpoint_with_a_condition_from_pytest_s_own_debugger(python):
     typed = "b kernels.py:6, t[0] == 3\nc\np t.tolist(), int(top)\nup\np NEGATE, __block__\nc\n"
     output = python("pytest --tilery --pdb --trace -k clipped", typed, TILERY_NATIVE="always")

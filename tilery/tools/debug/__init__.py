@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from functools import cache
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _monitoring = getattr(sys, "monitoring", None)  # since Python 3.12
 
-expects_post_mortem = "--pdb" in sys.orig_argv or ("-m", "pdb") in pairwise(sys.orig_argv)
+expects_post_mortem = bool(re.search(r" (--|-m ?)pdb ", f"{' '.join(sys.orig_argv)} "))
 """Whether this process enters a debugger after an exception."""
 
 
