@@ -168,7 +168,7 @@ def totals(x, out, FLOOR: ct.Constant[bool]):
 def test_a_reduction_that_overflows(floor):
     run(totals, 1, f32([1, 2], [INF, 1]), f32(0, 0), floor)
     [note] = notes_of(totals, 1, f32([2, 1], [3e38, 3e38]), f32(0, 0), floor)
-    assert note == "inf is made here by `reduce` in f32, from a tile in [1.0, 3e+38] (at [1] in the tile)"
+    assert note == "inf is made here by `reduce` in f32, from values of 1.0 to 3e+38 (at [1] in the tile)"
 
 
 @ct.kernel
@@ -199,8 +199,25 @@ def unpadded(x, out):
     ct.store(out, (0,), t / t)
 
 
-def test_it_includes_checked_mode_whose_findings_come_first():
+def test_it_includes_checked_mode():
     reported("undefined-value", run, unpadded, 1, f32(1, 2, 3), f32(0, 0, 0, 0))
+
+
+@ct.kernel
+def root_plus_padding(x, out):
+    root = ct.sqrt(ct.load(x, (0,), (1,)))
+    padding = ct.load(x, (0,), (4,))
+    ct.store(out, (0,), root + ct.sum(padding / padding))
+
+
+@pytest.mark.parametrize("undefined", ["", "poison"])
+@pytest.mark.parametrize(("first", "makers"), [(-1, ["sqrt"]), (1, [])])
+def test_an_undefined_value_hides_no_nan_and_makes_none(first, makers, undefined, monkeypatch):
+    monkeypatch.setenv("TILERY_UNDEFINED", undefined)
+    with tilery.using(taken := Taker()):
+        run(root_plus_padding, 1, f32(first, 2, 3), f32(0))
+    assert [fault.kind for fault in taken].count("undefined-value") == 1
+    assert [fault.notes[0][0].split("`")[1] for fault in taken if fault.kind == "non-finite"] == makers
 
 
 def test_a_plugin_whose_rule_merges_with_or():

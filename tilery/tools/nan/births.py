@@ -112,7 +112,7 @@ def _told(op: Op, record: BirthRecord, at: int) -> str:
     result = next(filter(is_float, op.results)).tile
     lane = tuple(map(int, np.unravel_index(record.lanes[at], record.shape)))
     operands = [[_number(each[at : at + 1]) for each in operand] for operand in record.operands]
-    *others, last = (f"a tile in [{', '.join(each)}]" if len(each) > 1 else each[0] for each in operands)
+    *others, last = (f"values of {' to '.join(each)}" if each[1:] else each[0] for each in operands)
     counters = " and ".join(words.replace("{}", str(values[at])) for words, values in record.counters)
     return (
         f"{_number(record.made[at : at + 1])} is made here by `{op.name}` in {result.element}, from "

@@ -13,6 +13,7 @@ import numpy as np
 
 from tilery.ir import PointerType, TileType
 from tilery.plugin import (
+    MARKS,
     Array,
     Context,
     Effects,
@@ -90,7 +91,8 @@ class _Step:
         context, grade = self._context, _grades(tile)
         grades = {value: _grades(operand) for value, operand in self._data if is_float(value)}
         numbers = self._inherited(grade, grades)
-        if may_make and (born := (grade > self._merged(grades, np.uint8)) & ~self._is_same_bits(tile)).any():
+        is_worse = may_make and (grade > self._merged(grades, np.uint8)) & ~self._is_same_bits(tile)
+        if np.any(is_worse) and (born := is_worse & self._is_defined()).any():
             numbers = self._number(tile, born, np.zeros(()) if numbers is None else numbers)
         if numbers is not None and numbers.any():
             shape = np.broadcast_shapes(numbers.shape, (1, *self._result.shape))
@@ -121,6 +123,15 @@ class _Step:
             for value, each in marks.items()
         ]
         return any_of(np.zeros((), dtype), *reaching)
+
+    def _is_defined(self) -> Array:
+        """What is made from an undefined element is checked mode's to report."""
+        shadows = ((value, self._context.shadow(MARKS, value), tile) for value, tile in self._data)
+        undefined = {
+            value: np.zeros(tile.shape, np.uint8) | (marks is not None and marks != 0)
+            for value, marks, tile in shadows
+        }
+        return self._merged(undefined, np.uint8) == 0
 
     def _is_same_bits(self, tile: Array) -> Any:
         """A bit cast makes nothing."""

@@ -21,7 +21,6 @@ from tilery.plugin import (
     in_tile,
     is_timed,
     numerics,
-    where_defined,
 )
 from tilery.tools.check.accesses import how_written
 from tilery.tools.nan.births import BIRTHS, Births, Cause, is_float, named
@@ -59,9 +58,7 @@ class StoreWatcher:
             return
         for value in spec.values_of(op, Role.STORED)[-1:]:  # any before it are only compared
             if (numbers := context.shadow(BIRTHS, value)) is not None and value.shape == access.shape:
-                self._check(
-                    context, access, numbers * where_defined(context, value, access.footprint.active())
-                )
+                self._check(context, access, numbers * access.footprint.active())
         for piece in access.footprint.pieces:
             if piece.allocation in self._finite and access.element.dtype == piece.allocation.array.dtype:
                 self._check_sums(context, access, piece)
