@@ -1,4 +1,4 @@
-"""The op that tells tools of a waypoint, and silence about code that runs only to be shown."""
+"""The op that tells tools of a waypoint."""
 
 from __future__ import annotations
 
@@ -7,21 +7,10 @@ from collections.abc import Sequence
 from functools import cache
 
 from tilery import ir
-from tilery.errors import KernelFault
-from tilery.plugin import Array, Code, Context, Effects, Family, Op, Operand, Run, Waypoint, hookimpl
+from tilery.plugin import Array, Code, Context, Effects, Family, Op, Operand, Run, Waypoint
 from tilery.plugin.registry import Registry
 
 WAYPOINT = "cutile.waypoint"
-
-
-class _ForDisplay(ir.Location):
-    """The place of an op that the front end removes, and that runs here because a waypoint shows it."""
-
-    __slots__ = ()
-
-
-def for_display(place: ir.Location) -> ir.Location:
-    return _ForDisplay(place.file, place.line, place.column, place.function, place.caller)
 
 
 def make_waypoint(placeholder: Op, waypoint: Waypoint, values: tuple[ir.Value, ...]) -> None:
@@ -49,18 +38,9 @@ def _count_natively(code: Code, values: object) -> None:
     code.builder.effect("i64", 1, f"atomicrmw add {cell}, i64 1 monotonic")
 
 
-class _Silence:
-    name = "cutile.display"
-
-    @hookimpl(tryfirst=True)
-    def tilery_finding(self, finding: KernelFault) -> bool | None:
-        places = [finding.location, *(place for _, place in finding.notes)]
-        return any(isinstance(place, _ForDisplay) for place in places) or None
-
-
 @cache
 def with_waypoints(registry: Registry) -> Registry:
     family = Family("cutile.waypoints", effects=Effects.PER_BLOCK | Effects.MAY_FAULT, batched=True)
     operands = [Operand("values", variadic=True)]
     family.op(WAYPOINT, operands, syntax="[$values]", lower=_count_natively)(_tell_followers)
-    return registry.extended([family, _Silence()])
+    return registry.extended([family])

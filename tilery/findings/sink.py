@@ -10,7 +10,7 @@ from tilery import settings
 from tilery.errors import InvalidLaunch, KernelFault
 from tilery.findings import review, waivers
 from tilery.findings.ledger import Entry, Fate, Ledger, real_path
-from tilery.ir import Location
+from tilery.ir.location import ForDisplay, Location
 
 _described: set[tuple[str, str]] = set()
 """The ledgers and sites for which this process has given an example."""
@@ -18,8 +18,11 @@ _described: set[tuple[str, str]] = set()
 
 def goes_on(finding: KernelFault, hooks: Any, launch_state: dict[object, Any]) -> bool:
     """Whether the finding is waived, taken or collected. If not, the caller raises it."""
+    lines = (finding.location, *(line for _, line in finding.notes))
+    if any(isinstance(line, ForDisplay) for line in lines):  # a GPU never runs that op
+        return True
     waived: dict[object, Location | None] = launch_state.setdefault(waivers, {})
-    if (named := (finding.kind, finding.location, *(line for _, line in finding.notes))) not in waived:
+    if (named := (finding.kind, *lines)) not in waived:
         waived[named] = waivers.waiver_of(finding)
     if not (waiver := waived[named]) and hooks.tilery_finding(finding=finding):
         outcome = "taken"

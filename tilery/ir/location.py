@@ -37,3 +37,13 @@ class Location:
             return linecache.getline(self.file, self.line).rstrip()
         except (OSError, ValueError):  # the name comes from the program and can be anything
             return ""
+
+
+class ForDisplay(Location):
+    """The place of an op that the front end removes, and that runs only so that a debugger can show it."""
+
+    __slots__ = ()
+
+    @classmethod
+    def at(cls, place: Location) -> ForDisplay:
+        return cls(place.file, place.line, place.column, place.function, place.caller)
