@@ -174,17 +174,21 @@ def test_a_launch_that_faults_is_recorded_with_its_finding(pictures, monkeypatch
     assert pictures(inner)[0]["findings"] == faulty["findings"]
 
 
-def test_a_load_that_runs_only_for_the_trace_is_no_finding(pictures, monkeypatch):
+def test_code_that_runs_only_for_the_trace_has_no_finding_and_no_traffic(pictures, monkeypatch):
     monkeypatch.setenv("TILERY_CHECK", "1")
 
     @ct.kernel
     def kernel(x):
         unused = ct.load(x, (9,), (4,))  # noqa: F841
+        square = ct.load(x, (0,), (4,)).reshape((2, 2))
+        square = ct.mma(square, square, square)
         ct.store(x, (0,), ct.ones((4,), ct.float32))
 
     with tilery.record() as run, tilery.trace(callback=(steps := []).append):
         ct.launch(None, (1,), kernel, (np.zeros(4, np.float32),))
     assert "unused" in steps[0].tiles and pictures(run)[0]["findings"] == []
+    [launch] = run.launches
+    assert (launch.bytes_read, launch.bytes_written, launch.mma_flops) == ({}, {"x": 16}, 0)
 
 
 def test_a_loop_over_neighbouring_tiles_is_one_box(pictures):

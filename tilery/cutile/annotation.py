@@ -18,7 +18,6 @@ from tilery.cutile.frontend import tile
 from tilery.cutile.marked_ir import Draft, Scope, WaypointOp
 from tilery.cutile.patching import Patches
 from tilery.cutile.variables import Var
-from tilery.ir.location import ForDisplay
 from tilery.plugin import Event, Known, SourceFrame, Tally, Waypoint
 from tilery.program import Module
 
@@ -109,7 +108,7 @@ class Annotation:
                 *_, outermost = op.location.frames()
                 place = (op.location.line, op.location.column, outermost.line, outermost.column)
                 if place not in self._real_places:
-                    op.location = ForDisplay.at(op.location)
+                    op.location = ir.ForDisplay.at(op.location)
 
     def _waypoint(self, draft: Draft, location: Any, tally: Tally) -> Waypoint:
         positions = {var: position for position, var in enumerate(draft.tiles)}

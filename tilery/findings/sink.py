@@ -10,7 +10,7 @@ from tilery import settings
 from tilery.errors import InvalidLaunch, KernelFault
 from tilery.findings import review, waivers
 from tilery.findings.ledger import Entry, Fate, Ledger, real_path
-from tilery.ir.location import ForDisplay, Location
+from tilery.ir import ForDisplay, Location
 
 _described: set[tuple[str, str]] = set()
 """The ledgers and sites for which this process has given an example."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tilery.errors import KernelFault
-from tilery.ir import Location, Op
+from tilery.ir import ForDisplay, Location, Op
 from tilery.plugin import Access, Array, Context, Launch
 from tilery.tools.record.album import Picture
 from tilery.tools.record.boxes import SITE, TURN
@@ -68,6 +68,8 @@ class LaunchObserver:
         self._traffic[op].mma_flops += flops
 
     def access(self, context: Context, access: Access) -> None:
+        if isinstance(context.op.location, ForDisplay):
+            return
         reads, writes = access.kind != "store", access.kind != "load"
         for allocation, size in access.bytes_by_allocation().items():
             for traffic in self._traffic[context.op], self._maps.get(allocation):

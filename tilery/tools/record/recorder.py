@@ -8,6 +8,7 @@ from collections.abc import Generator
 from typing import Any
 
 from tilery.errors import KernelFault
+from tilery.ir import ForDisplay
 from tilery.plugin import Context, Effects, Launch, Needs, Op, OpSpec, hookimpl
 from tilery.tools.record.observer import LaunchObserver, described
 
@@ -44,7 +45,7 @@ class Recorder:
     @hookimpl(wrapper=True)
     def tilery_execute(self, op: Op, spec: OpSpec) -> Generator[None, Any, Any]:
         run = yield
-        if not (run and spec.mma_flops):
+        if not (run and spec.mma_flops) or isinstance(op.location, ForDisplay):
             return run
         flops = spec.mma_flops(op)
 
