@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.kernels import ct, run
 
 import tilery
 from tilery.native import code, costs
@@ -47,6 +48,22 @@ def test_a_small_first_launch_is_not_even_written_out(auto, native, monkeypatch)
     assert not native
 
 
+@ct.kernel
+def nested(counts, out):
+    total = 0
+    for i in range(ct.load(counts, 0, ())):
+        for j in range(ct.load(counts, 1, ())):
+            for k in range(ct.load(counts, 2, ())):
+                for m in range(ct.load(counts, 3, ())):
+                    total += i * j + k * m + total // 3 + total % 5
+    ct.store(out, 0, total)
+
+
+def test_loops_of_unknown_length_do_not_make_a_launch_large(auto, native):
+    run(nested, 1, np.ones(4, np.int32), np.zeros(1, np.int32))
+    assert not native
+
+
 def test_many_small_launches_are_worth_compiling(auto, native):
     module = tilery.load(TWICE)
     for _ in range(5000):
@@ -59,16 +76,6 @@ def test_many_small_launches_are_worth_compiling(auto, native):
 def test_a_large_first_launch_is_worth_compiling(auto, native):
     double(tilery.load(TWICE), 32768)
     assert native == {"finished": 1}
-
-
-def test_code_in_the_cache_is_worth_using_sooner(auto, native, monkeypatch):
-    monkeypatch.setattr(costs, "writing", lambda plan: 0)
-    with monkeypatch.context() as patch:
-        patch.setattr(costs, "compiling", lambda plan: 0)
-        double(tilery.load(TWICE))
-    monkeypatch.setattr(costs, "compiling", lambda plan: 1e9)
-    double(tilery.load(TWICE))
-    assert native == {"finished": 2}
 
 
 def test_a_launch_runs_once_if_another_thread_makes_its_kernel_hot(auto, native, monkeypatch):

@@ -86,10 +86,6 @@ def resident(text: str) -> Library:
     return _residents.setdefault(_key(text), compiled(text))
 
 
-def is_compiled(text: str) -> bool:
-    return objects.recall(_key(text)) is not None
-
-
 def object_code(text: str, machine: Host) -> bytes:
     llvm = _binding()
     with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from struct import Struct
 from typing import Any
 
 from tilery import ir, llvm
 from tilery.host_arrays import address_of
 from tilery.native import costs, directory, words
-from tilery.native.code import Source, write_kernel
+from tilery.native.code import write_kernel
 from tilery.native.running import CompiledKernel
 from tilery.plugin import Array
 from tilery.plugin.allocations import owner_of_argument
@@ -29,22 +29,23 @@ class TieredKernel(Kernel):
     ) -> None:
         super().__init__(plan, registry, globals)
         self._entry, self._registry = entry, registry
-        self._is_hot, self._is_hopeless = at_once, False
-        self._spent, self._next_look = 0.0, costs.writing(plan)
-        self._sources: dict[bool, Source | None] = {}
+        self._is_hot, self._spent, self._price = at_once, 0.0, costs.compiling(plan)
         self._compiled: dict[bool, CompiledKernel | None] = {}
-        """Both by whether the launch may write memory by two names."""
+        """By whether the launch may write memory by two names."""
 
     def launch(self, grid: Any, args: Any) -> None:
         if not self._is_hot:
-            started, veto = time.perf_counter(), None if self._is_hopeless else partial(self._turns_hot, args)
-            has_run = self.interpret(grid, args, unless=veto)
-            self._spent += time.perf_counter() - started
-            if has_run:  # though another thread may have made it hot meanwhile
+            started = time.perf_counter()
+            if self.interpret(grid, args, unless=self._is_worth_compiling):
+                self._spent += time.perf_counter() - started
                 return
+            self._is_hot = True
         left = self._run_natively(grid, args)
         if left is None or left:
             self.interpret(grid, args, left)
+
+    def _is_worth_compiling(self, known: Mapping[Any, Any], blocks: int, chunks: int) -> bool:
+        return self._spent + costs.interpreting(self._plan, known, blocks, chunks) >= self._price
 
     def _run_natively(self, grid: Any, args: Any) -> list[range] | None:
         """Returns the blocks that are left, or None if it cannot begin."""
@@ -52,32 +53,16 @@ class TieredKernel(Kernel):
         if (aliased := self._is_aliased(spans)) is None:
             return None
         if aliased not in self._compiled:
-            source = self._source(aliased)
-            self._compiled[aliased] = source and CompiledKernel(source, self._plan, self._name)
-            self._sources.pop(aliased, None)
+            self._compiled[aliased] = self._compile(aliased) if llvm.available() else None
         if (compiled := self._compiled[aliased]) is None:
             return None
         table = directory.table_of(spans, len(self._pointers)) if compiled.needs_directory else None
         numbers.append(0 if table is None else address_of(table))
         return compiled.run(self._layout.pack(x, y, z, *numbers), x * y * z)
 
-    def _turns_hot(self, args: Any, known: Mapping[Any, Any], blocks: int, chunks: int) -> bool:
-        """It is written out first, which is cheaper than compiling and shows whether the cache has it."""
-        seconds = self._spent + costs.interpreting(self._plan, known, blocks, chunks)
-        if seconds < self._next_look or (aliased := self._is_aliased(self._signature.raw(args)[1])) is None:
-            return False
-        self._next_look = costs.writing(self._plan) + costs.compiling(self._plan)
-        if (source := self._source(aliased)) is None:
-            self._is_hopeless = True
-        elif seconds >= self._next_look or llvm.is_compiled(source.text):
-            self._is_hot = True
-        return self._is_hot
-
-    def _source(self, aliased: bool) -> Source | None:
-        if (source := self._sources.get(aliased)) is None and llvm.available():
-            source = write_kernel(self._entry, self._registry, self._plan.target, aliased)
-            self._sources[aliased] = source
-        return source
+    def _compile(self, aliased: bool) -> CompiledKernel | None:
+        source = write_kernel(self._entry, self._registry, self._plan.target, aliased)
+        return source and CompiledKernel(source, self._plan, self._name)
 
     def _is_aliased(self, spans: Sequence[Span]) -> bool | None:
         """None if the kernel may write where it must not, which only the interpreter can tell."""
