@@ -1,9 +1,9 @@
-"""Time launches with an observer of accesses that does nothing, beside the plain ones."""
+"""Time launches with an observer of accesses that does nothing, beside plain ones in the interpreter."""
 
 import os
 from functools import partial
 
-os.environ["TILERY_THREADS"] = "1"
+os.environ.update(TILERY_THREADS="1", TILERY_NATIVE="never")
 
 from peers.with_tilery import KERNELS
 from timing import best_of
