@@ -142,6 +142,11 @@ class Builder:
     def store(self, pointer: Register, value: Register) -> None:
         self.emit(f"store {value}, {pointer}, align 1")
 
+    def prefetch(self, pointer: Register) -> None:
+        """Ask for data in the second-level cache. No address can fault."""
+        for_reading, second_level, is_data = (self.constant("i32", number) for number in (0, 2, 1))
+        self.call("llvm.prefetch.p0", "void", pointer, for_reading, second_level, is_data)
+
     def stack(self, size: int) -> Register:
         """A pointer to a few bytes that last as long as the function's call."""
         result = self._fresh("ptr", 1, 0)

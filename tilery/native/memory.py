@@ -194,9 +194,13 @@ class MemoryWriter(TileWriter):
             tile = self.in_cells(cells, size, kind)
         else:
             first, *pitches = b.choose(where.is_direct, lambda: [where.address, *where.strides[:-1]], copied)
+            upcoming = self._guess_next(first) if pitches else None  # a CPU foresees only a single row
 
             def compute(at: Stretch) -> Register:
                 lanes = min(at.lanes, where.sizes[-1])
+                if upcoming is not None:
+                    last = _row_offset(at.start, where.sizes, pitches) + (lanes - 1)
+                    b.prefetch(upcoming.at(last, cell_kind(kind)))
                 starts = (_row_offset(at.start + n, where.sizes, pitches) for n in range(0, at.lanes, lanes))
                 return concatenate(
                     [read_cells(first.at(each, cell_kind(kind)), kind, lanes) for each in starts]
@@ -204,6 +208,13 @@ class MemoryWriter(TileWriter):
 
             tile = LazyTile(size, kind, compute, 1)
         return self.rearrange(tile, [where.bits.index(bit) for bit in range(log2(size))])
+
+    def _guess_next(self, pointer: Register) -> Register:
+        """As far on as it moved since this code last ran. It may point anywhere."""
+        b, before, address = self.builder, self.scratch(8), pointer.cast("ptrtoint", "i64")
+        step = address - b.load(before, "i64")
+        b.store(before, address)
+        return pointer.at(step)
 
     def _store_box(self, box: LazyBox, values: LazyTile) -> None:
         b, where, kind = self.builder, self._locate(box), values.kind
