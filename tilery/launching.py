@@ -46,15 +46,16 @@ def launch(
     key = (entry, mode, watchers)
     in_use = tools_in_use.get()
     kernels = module.kernels if in_use is None else in_use.kernels.setdefault(module, {})
-    if key not in kernels:
-        kernels[key] = _prepare(module, entry, mode, (*(in_use.tools if in_use else ()), *watchers))
+    kernel: Kernel | None = kernels.get(key)
+    if kernel is None:
+        kernel = kernels[key] = _prepare(module, entry, mode, (*(in_use.tools if in_use else ()), *watchers))
     if mode.strict:
         toolchain.require(module)
     if not watchers:
-        return kernels[key].launch(grid, args)
-    run: Callable[[], None] = partial(kernels[key].launch, grid, args)
+        return kernel.launch(grid, args)
+    run: Callable[[], None] = partial(kernel.launch, grid, args)
     for watcher in watchers:
-        run = partial(watcher.run, kernels[key].entry, run)
+        run = partial(watcher.run, kernel.entry, run)
     return run()
 
 

@@ -12,6 +12,8 @@ from support.fake_driver import Exported, OnGpu
 
 import tilery
 from tilery.cutile import dispatch
+from tilery.launching import find_entry
+from tilery.runtime.arguments import Signature
 
 DTYPES = [
     *("?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"),
@@ -116,12 +118,22 @@ def test_host_and_gpu_arrays_do_not_mix():
         (0.1, np.float32(0.1)),
         (-1e300, np.float32("-inf")),
         (3.4028235e38, np.finfo("f4").max),
+        (-0.0, np.float32(-0.0)),
+        (1e-45, np.finfo("f4").smallest_subnormal),
+        (float("nan"), np.float32("nan")),
     ],
 )
 def test_scalars(value, expected):
     out = np.zeros(1, expected.dtype)
     ct.launch(None, (1,), put, (out, value))
-    assert out[0] == expected
+    assert out.tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_arguments_that_are_not_checked_again_would_pass_unchanged(dtype):
+    launch = dispatch.prepare(None, (1,), copy, (np.zeros(8, dtype), np.zeros(17, dtype)[1::2], 4))
+    signature = Signature(find_entry(launch.module.body, None))
+    assert signature.raw(launch.arguments)[0] == signature.raw(list(launch.arguments))[0]
 
 
 def test_constants_that_compare_equal_are_kept_apart():

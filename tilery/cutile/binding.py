@@ -7,7 +7,7 @@ import math
 import struct
 from collections.abc import Iterable, Sequence
 from enum import Enum
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ from tilery.cutile.parameters import (
 )
 from tilery.errors import InvalidLaunch
 from tilery.host_arrays import address_of
-from tilery.runtime.arrays import NamedArray
+from tilery.runtime.arrays import CheckedArguments, NamedArray
 
 _DEEPEST_NESTING = 64
 _INTEGER_LIMITS = {"int32": 2**31, "int64": 2**63}
@@ -37,7 +37,8 @@ def bind(parameters: Sequence[Parameter], values: Sequence[Any]) -> tuple[tuple[
     if len(values) != len(parameters):
         raise refusals.wrong_count(len(parameters), len(values))
     flat: list[Any] = []
-    return tuple([_bind(parameter, value, flat, 0) for parameter, value in zip(parameters, values)]), flat
+    facts = [_bind(parameter, value, flat, 0) for parameter, value in zip(parameters, values)]
+    return tuple(facts), CheckedArguments(flat)
 
 
 def first_array(values: Iterable[Any], depth: int = 0) -> Any:
@@ -54,7 +55,8 @@ def first_array(values: Iterable[Any], depth: int = 0) -> Any:
 
 
 def _bind(parameter: Parameter, value: Any, flat: list[Any], depth: int) -> Facts:
-    (name, place, annotation), cls = parameter, type(value)
+    name, place, annotation = parameter.name, parameter.place, parameter.annotation
+    cls = type(value)
     if cls is tuple and release.HAS_TUPLES:
         return _bind_parts(tuple, _tuple_parts(parameter, len(value)), value, flat, depth)
     if isinstance(annotation, TupleAnnotation):
@@ -87,7 +89,7 @@ def _fields(value: Any) -> dict[str, Any]:
 
 
 def _tuple_parts(parameter: Parameter, length: int) -> list[Parameter]:
-    name, place, annotation = parameter
+    name, place, annotation = parameter.name, parameter.place, parameter.annotation
     if isinstance(annotation, Annotation):
         annotation = TupleAnnotation((annotation,), repeated=True)
     items = annotation.items * length if annotation.repeated else annotation.items
@@ -137,11 +139,12 @@ def _bind_list(name: str, annotation: ArrayAnnotation, items: list[Any], flat: l
 
 def _bind_number(annotation: Annotation, number: int | float, flat: list[Any]) -> str:
     if isinstance(number, bool):
-        flat.append(number)
+        flat.append(int(number))
         return "bool_"
     if isinstance(number, float):
         # As in C, a number that is too large becomes infinity.
-        flat.append(np.float32(number * math.inf if abs(number) >= _FLOAT32_OVERFLOW else number))
+        number = number * math.inf if abs(number) >= _FLOAT32_OVERFLOW else number
+        flat += struct.unpack("I", struct.pack("f", number))
         return "float32"
     dtype = annotation.integer_dtype
     if not -_INTEGER_LIMITS[dtype] <= number < _INTEGER_LIMITS[dtype]:
@@ -153,11 +156,14 @@ def _bind_number(annotation: Annotation, number: int | float, flat: list[Any]) -
 def _constant_number(number: int | float) -> ConstantFacts:
     if isinstance(number, float):
         return ConstantFacts(float, None, struct.pack("d", number))
-    if isinstance(number, bool):
-        return ConstantFacts(bool, number)
+    return _constant_integer(number)
+
+
+@lru_cache(typed=True)
+def _constant_integer(number: int) -> ConstantFacts:
     if not -(2**63) <= number < 2**64:
         raise refusals.not_unsigned(number)
-    return ConstantFacts(int, int(number))
+    return ConstantFacts(bool, number) if isinstance(number, bool) else ConstantFacts(int, int(number))
 
 
 def _constant_object(value: object) -> ConstantFacts | None:

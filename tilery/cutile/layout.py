@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from tilery.cutile import refusals, release
 from tilery.cutile.parameters import ArrayAnnotation, ArrayFacts
@@ -17,7 +17,8 @@ _HIGHEST_SPECIALISED_RANK = 5
 _LARGEST_INT32 = 2**31 - 1
 
 
-class Layout(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Layout:
     unaligned: ArrayFacts
     aligned: ArrayFacts
     numbers: tuple[int, ...]

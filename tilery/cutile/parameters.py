@@ -33,7 +33,8 @@ class TupleAnnotation:
     repeated: bool = False
 
 
-class Parameter(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Parameter:
     """A kernel's parameter or a part of one. Faults call it `name`; refusals call it `place`."""
 
     name: str

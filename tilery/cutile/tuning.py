@@ -32,10 +32,8 @@ class _Trial:
 
     @property
     def _key(self) -> object:
-        # The tuner may pass fresh copies of the arrays each time. A NaN equals itself only as text.
-        numbers = [
-            repr(argument) for argument in self.launch.arguments if not isinstance(argument, NamedArray)
-        ]
+        # The tuner may pass fresh copies of the arrays each time.
+        numbers = [argument for argument in self.launch.arguments if not isinstance(argument, NamedArray)]
         return self.launch.module, self.launch.grid, *numbers
 
     def recall(self) -> float:

@@ -7,7 +7,6 @@ import struct
 import threading
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import cache
 from typing import Any
 
@@ -31,10 +30,11 @@ _SECONDS_PER_ELEMENT = 2e-9
 class CompiledKernel:
     def __init__(self, source: Source, plan: Plan, name: str) -> None:
         self._library, self._name = llvm.compiled(source.text), name
-        self._block, self._driver = self._library.address("block"), _driver()
+        self._block = self._library.address("block")
+        self._driver = _run_alone if Effects.ATOMIC in plan.effects else _driver()
         self.needs_directory = source.needs_directory
         self._externals = struct.pack(f"{len(source.externals)}Q", *source.externals)
-        self._is_atomic, self._in_order = Effects.ATOMIC in plan.effects, plan.in_order or plan.polls
+        self._in_order = plan.in_order or plan.polls
         self._block_seconds = _WORTH_THREADS if plan.loops else plan.largest_tile * _SECONDS_PER_ELEMENT
         """As last measured."""
 
@@ -85,15 +85,16 @@ class CompiledKernel:
         except MemoryError:  # as under `ulimit -v`, where the interpreter may still have room
             return first
         started = time.perf_counter()
-        with host.atomicity.lock if self._is_atomic else _UNLOCKED:
-            reached: int = self._driver(self._block, words, memory.address, first, end, heartbeat)
+        reached: int = self._driver(self._block, words, memory.address, first, end, heartbeat)
         if reached > first:
             self._block_seconds = (time.perf_counter() - started + 1e-9) / (reached - first)
         workspace.idle.append(memory)
         return reached
 
 
-_UNLOCKED = nullcontext()
+def _run_alone(*arguments: Any) -> int:
+    with host.atomicity.lock:
+        return _driver()(*arguments)
 
 
 @cache

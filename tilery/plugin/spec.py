@@ -6,7 +6,7 @@ import enum
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from tilery.ir import Op, Type, Value
 from tilery.plugin.definedness import Hazard, MarkRule
@@ -33,8 +33,7 @@ Rules run in order, once the fields meet their constraints, and before the op's 
 """
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class Target(NamedTuple):
     """The GPU that a kernel is planned for."""
 
     architecture: str

@@ -17,7 +17,7 @@ from tilery import host_arrays, ir
 from tilery.errors import InvalidLaunch
 from tilery.limits import MAX_GRID_EXTENT
 from tilery.plugin import Array, numerics
-from tilery.runtime.arrays import NamedArray, Tensor
+from tilery.runtime.arrays import CheckedArguments, NamedArray, Tensor
 from tilery.runtime.execution.blocks import Grid
 from tilery.runtime.execution.frames import Key
 from tilery.runtime.memory.space import Memory
@@ -37,17 +37,18 @@ class _Mismatch(Exception):
 
 def parse_grid(grid: Any) -> Grid:
     try:
-        extents = [*map(operator.index, grid)]
+        x, y, z = _padded(*grid)
     except TypeError:
-        extents = []
-    if not 1 <= len(extents) <= 3:
-        raise InvalidLaunch(f"the grid must be a sequence of one to three integers, not {grid!r}")
-    x, y, z = (*extents, 1, 1)[:3]
+        raise InvalidLaunch(f"the grid must be a sequence of one to three integers, not {grid!r}") from None
     if not (0 < x <= MAX_GRID_EXTENT and 0 < y <= MAX_GRID_EXTENT and 0 < z <= MAX_GRID_EXTENT):
         raise InvalidLaunch(f"each grid entry must be from 1 to the limit of {MAX_GRID_EXTENT}, not {grid!r}")
     if x * y * z >= 1 << 62:
         raise InvalidLaunch(f"the grid {grid!r} exceeds the limit of 2**62 blocks")
     return x, y, z
+
+
+def _padded(x: Any, y: Any = 1, z: Any = 1) -> Grid:
+    return operator.index(x), operator.index(y), operator.index(z)
 
 
 class Signature:
@@ -94,6 +95,8 @@ class Signature:
 
     def _check(self, args: Any) -> tuple[list[Any], Sequence[int]]:
         """A number or a `NamedArray` for each parameter, and which of `args` each came from."""
+        if type(args) is CheckedArguments and len(args) == len(self._binders):
+            return args.copy(), range(len(args))
         if not isinstance(args, (tuple, list)):
             raise InvalidLaunch(f"args must be a tuple or a list, not {type(args).__name__}")
         flat, origins = _expand_tensors(args) if Tensor in map(type, args) else (args, range(len(args)))

@@ -1,4 +1,4 @@
-"""The ways to pass an array."""
+"""The ways to pass arrays."""
 
 from __future__ import annotations
 
@@ -27,3 +27,12 @@ class NamedArray:
     reaches: Sequence[NamedArray] = ()
     source: Any = None
     """The caller's own object, if `array` is only NumPy's view of it."""
+
+
+class CheckedArguments(list[Any]):
+    """From a front end that compiled the kernel for these arguments, so that they need no second check.
+
+    Each is a `NamedArray` of a NumPy array, an integer that fits, or the unsigned bits of a float.
+    """
+
+    __slots__ = ()
