@@ -18,16 +18,17 @@ THREADS_SCALE = 8
 
 
 def measure(workload: str, scale: int) -> tuple[float, float]:
-    """Warm seconds on the clock, and peak megabytes beyond the arguments."""
+    """Warm seconds on the clock, and the interpreter's peak megabytes beyond the arguments."""
     from peers.with_tilery import KERNELS
 
     call = partial(KERNELS[KERNEL_OF[workload]], *inputs(workload, scale))
     call()
+    warm = best_of(call, time.perf_counter, budget=3)
+    os.environ["TILERY_NATIVE"] = "never"  # native code allocates nothing
+    call()
     tracemalloc.start()
     call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return best_of(call, time.perf_counter, budget=3), peak / 1e6
+    return warm, tracemalloc.get_traced_memory()[1] / 1e6
 
 
 def million_blocks() -> float:
@@ -55,7 +56,7 @@ def measured(workload: str, scale: int, threads: int = 1) -> list[float]:
 
 
 def main() -> None:
-    print("| At 10 times the size | Time | Working memory, MB (at the usual size) |\n|---|--:|--:|")
+    print("| At 10 times the size | Time | The interpreter's memory, MB (at the usual size) |\n|---|--:|--:|")
     for workload in KERNEL_OF:
         if workload != "tiny":
             (usual, usual_peak), (large, large_peak) = measured(workload, 1), measured(workload, 10)
