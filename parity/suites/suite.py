@@ -160,12 +160,9 @@ def report(suite: Suite, records: Mapping[str, Record]) -> int:
         f"with {launches} launches.\nNot counted, of {len(records)} in all: {len(groups['idle'])} passed "
         f"without a launch, {len(groups['skipped'])} skipped, {len(groups['excluded'])} excluded."
     )
-    native, seconds = (
-        sum(each.get(field, 0) for each in groups["passed"]) for field in ("native", "seconds")
-    )
-    print(
-        f"Those that passed took {seconds:.0f} s of CPU time, and native code ran {native} of their launches."
-    )
+    if timed := [record for record in groups["passed"] if "seconds" in record]:
+        native, seconds = (sum(record[field] for record in timed) for field in ("native", "seconds"))
+        print(f"Those that passed took {seconds:.0f} s of CPU time, and {native} launches were native.")
     if groups["pending"]:
         print(f"{len(groups['pending'])} have not run yet: see --resume.")
     return 0 if passed and share >= suite.required and not groups["pending"] else 1
