@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -194,13 +194,11 @@ class MemoryWriter(TileWriter):
             tile = self.in_cells(cells, size, kind)
         else:
             first, *pitches = b.choose(where.is_direct, lambda: [where.address, *where.strides[:-1]], copied)
-            upcoming = self._guess_next(first) if pitches else None  # a CPU foresees only a single row
+            prefetch = self._prefetcher(first, where.sizes, pitches, kind)
 
             def compute(at: Stretch) -> Register:
+                prefetch(at)
                 lanes = min(at.lanes, where.sizes[-1])
-                if upcoming is not None:
-                    last = _row_offset(at.start, where.sizes, pitches) + (lanes - 1)
-                    b.prefetch(upcoming.at(last, cell_kind(kind)))
                 starts = (_row_offset(at.start + n, where.sizes, pitches) for n in range(0, at.lanes, lanes))
                 return concatenate(
                     [read_cells(first.at(each, cell_kind(kind)), kind, lanes) for each in starts]
@@ -209,12 +207,18 @@ class MemoryWriter(TileWriter):
             tile = LazyTile(size, kind, compute, 1)
         return self.rearrange(tile, [where.bits.index(bit) for bit in range(log2(size))])
 
-    def _guess_next(self, pointer: Register) -> Register:
-        """As far on as it moved since this code last ran. It may point anywhere."""
-        b, before, address = self.builder, self.scratch(8), pointer.cast("ptrtoint", "i64")
-        step = address - b.load(before, "i64")
+    def _prefetcher(
+        self, first: Register, sizes: Sequence[int], pitches: Sequence[Register], kind: str
+    ) -> Callable[[Stretch], None]:
+        """For the next tile, which is guessed to lie as far on as this one does from the last."""
+        if not pitches:  # the CPU foresees a single row by itself
+            return lambda at: None
+        b, before, address = self.builder, self.scratch(8), first.cast("ptrtoint", "i64")
+        upcoming = first.at(address - b.load(before, "i64"))
         b.store(before, address)
-        return pointer.at(step)
+        return lambda at: b.prefetch(
+            upcoming.at(_row_offset(at.start + (at.lanes - 1), sizes, pitches), cell_kind(kind))
+        )
 
     def _store_box(self, box: LazyBox, values: LazyTile) -> None:
         b, where, kind = self.builder, self._locate(box), values.kind
@@ -229,7 +233,9 @@ class MemoryWriter(TileWriter):
             where.is_direct.select(*pair) for pair in zip(where.strides[:-1], self._dense_strides(where))
         ]
         row = where.sizes[-1] if where.sizes[-1] >= _SHORTEST_ROW else vector_lanes()
+        prefetch = self._prefetcher(first, where.sizes, pitches, kind)
         with self.stretches(values.size, row) as at:
+            prefetch(at)
             target = first.at(_row_offset(at.start, where.sizes, pitches), cell_kind(kind))
             write_cells(target, values.read(at), at.lanes)
         with b.when(~where.is_direct):
