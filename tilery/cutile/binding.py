@@ -29,6 +29,7 @@ from tilery.host_arrays import address_of
 from tilery.runtime.arrays import CheckedArguments, NamedArray
 
 _DEEPEST_NESTING = 64
+_NUMBERS = (int, float)
 _INTEGER_LIMITS = {"int32": 2**31, "int64": 2**63}
 _FLOAT32_OVERFLOW = 2.0**128 - 2.0**103
 
@@ -44,7 +45,7 @@ def bind(parameters: Sequence[Parameter], values: Sequence[Any]) -> tuple[tuple[
 def first_array(values: Iterable[Any], depth: int = 0) -> Any:
     """The array that decides where a launch runs, or None."""
     for value in values:
-        if isinstance(value, (int, float)):
+        if isinstance(value, _NUMBERS):
             continue
         if type(value) is np.ndarray or arrays.is_array(value):
             return value
@@ -55,16 +56,17 @@ def first_array(values: Iterable[Any], depth: int = 0) -> Any:
 
 
 def _bind(parameter: Parameter, value: Any, flat: list[Any], depth: int) -> Facts:
-    name, place, annotation = parameter.name, parameter.place, parameter.annotation
-    cls = type(value)
+    annotation, cls = parameter.annotation, type(value)
+    if isinstance(annotation, Annotation):
+        if cls is np.ndarray and not annotation.constant:
+            return _bind_array(parameter.name, annotation.array, value, flat)
+        if isinstance(value, _NUMBERS):
+            return _constant_number(value) if annotation.constant else _bind_number(annotation, value, flat)
     if cls is tuple and release.HAS_TUPLES:
         return _bind_parts(tuple, _tuple_parts(parameter, len(value)), value, flat, depth)
     if isinstance(annotation, TupleAnnotation):
         raise TypeError("Received a non-tuple argument for a parameter annotated as a tuple")
-    if cls is np.ndarray and not annotation.constant:
-        return _bind_array(name, annotation.array, value, flat)
-    if isinstance(value, (int, float)):
-        return _constant_number(value) if annotation.constant else _bind_number(annotation, value, flat)
+    name, place = parameter.name, parameter.place
     if release.HAS_DATACLASSES and dataclasses.is_dataclass(cls):
         fields = _fields(value)
         parts = [Parameter(f"{name}.{field}", f"field '{field}' of {place}", annotation) for field in fields]

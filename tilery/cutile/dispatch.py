@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import tilery
@@ -168,6 +169,7 @@ def _grid_entry_error(axis: int, blocks: object) -> Exception:
     )
 
 
+@lru_cache
 def _check_driver_limits(grid: tuple[int, ...]) -> None:
     for axis, blocks in enumerate(grid):
         if blocks > machine.MAX_GRID[axis]:

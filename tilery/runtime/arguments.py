@@ -8,6 +8,7 @@ import operator
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -37,18 +38,22 @@ class _Mismatch(Exception):
 
 def parse_grid(grid: Any) -> Grid:
     try:
-        x, y, z = _padded(*grid)
+        extents = tuple(map(operator.index, grid))
     except TypeError:
-        raise InvalidLaunch(f"the grid must be a sequence of one to three integers, not {grid!r}") from None
-    if not (0 < x <= MAX_GRID_EXTENT and 0 < y <= MAX_GRID_EXTENT and 0 < z <= MAX_GRID_EXTENT):
+        extents = ()
+    if not 1 <= len(extents) <= 3:
+        raise InvalidLaunch(f"the grid must be a sequence of one to three integers, not {grid!r}")
+    return _within_limits(extents)
+
+
+@lru_cache
+def _within_limits(grid: tuple[int, ...]) -> Grid:
+    x, y, z = (*grid, 1, 1)[:3]
+    if not all(0 < extent <= MAX_GRID_EXTENT for extent in grid):
         raise InvalidLaunch(f"each grid entry must be from 1 to the limit of {MAX_GRID_EXTENT}, not {grid!r}")
     if x * y * z >= 1 << 62:
         raise InvalidLaunch(f"the grid {grid!r} exceeds the limit of 2**62 blocks")
     return x, y, z
-
-
-def _padded(x: Any, y: Any = 1, z: Any = 1) -> Grid:
-    return operator.index(x), operator.index(y), operator.index(z)
 
 
 class Signature:
@@ -81,8 +86,9 @@ class Signature:
             reached += named.reaches
             array = named.array
             words[at] = start = host_arrays.address_of(array)
-            words.append(array.nbytes if array.flags.c_contiguous else byte_bounds(array)[1] - start)
-            spans.append((start, start + words[-1], named))
+            size = array.nbytes if array.flags.c_contiguous else byte_bounds(array)[1] - start
+            words.append(size)
+            spans.append((start, start + size, named))
         if reached:
             spans += [(*byte_bounds(item.array), item) for item in _checked_items(reached)]
         return words, spans
