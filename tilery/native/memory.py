@@ -143,6 +143,9 @@ class MemoryWriter(TileWriter):
                 is_run = ~(breaks | ~mask if change else breaks).any()
                 is_run &= (first - origin).compare("ult", span) & (first - origin + steps[-1] < span)
                 start = (first + (address - origin)).cast("inttoptr", "ptr")
+                if row < size:
+                    starts = self.room(size // at.lanes, "i64")
+                    b.prefetch(_foreseen(start.at(steps[-1]), starts.at(at.start >> log2(at.lanes), "i64")))
                 old = b.choose(is_run, lambda: visit.at_once(start), scattered)[0]
             if filler is not None:
                 write_cells(found.at(at.start, cell_kind(kind)), mask.select(old, filler), at.lanes)
@@ -210,13 +213,10 @@ class MemoryWriter(TileWriter):
     def _prefetcher(
         self, first: Register, sizes: Sequence[int], pitches: Sequence[Register], kind: str
     ) -> Callable[[Stretch], None]:
-        """For the next tile, which is guessed to lie as far on as this one does from the last."""
-        if not pitches:  # the CPU foresees a single row by itself
+        if not pitches:
             return lambda at: None
-        b, before, address = self.builder, self.scratch(8), first.cast("ptrtoint", "i64")
-        upcoming = first.at(address - b.load(before, "i64"))
-        b.store(before, address)
-        return lambda at: b.prefetch(
+        upcoming = _foreseen(first, self.scratch(8))
+        return lambda at: self.builder.prefetch(
             upcoming.at(_row_offset(at.start + (at.lanes - 1), sizes, pitches), cell_kind(kind))
         )
 
@@ -260,6 +260,14 @@ class MemoryWriter(TileWriter):
         self.call_support(f"copy{cell_bytes(kind)}", "void", target, source, *axes)
 
 
+def _foreseen(pointer: Register, before: Register) -> Register:
+    """Guess that it will move on as it has since it was left in `before`. A CPU foresees only single rows."""
+    b, address = pointer.builder, pointer.cast("ptrtoint", "i64")
+    step = address - b.load(before, "i64")
+    b.store(before, address)
+    return pointer.at(step)
+
+
 def _row_offset(index: Register, sizes: Sequence[int], pitches: Sequence[Register]) -> Register:
     positions = [(index >> axis_bits(sizes, axis).start) & size - 1 for axis, size in enumerate(sizes)]
     return reduce(Register.__add__, (each * pitch for each, pitch in zip(positions, pitches)), positions[-1])
@@ -287,22 +295,26 @@ class _Visit(NamedTuple):
         return [old]
 
     def one_by_one(self, addresses: Register) -> list[Register]:
+        b = self.code.builder
         if not self.logs:
-            stack = self.code.builder.stack
-            return self._take_turns(addresses, stack(8 * self.lanes), stack(8 * self.lanes))
-        with workspace.log_entry(self.code.workspace, self.lanes, cell_bytes(self.kind)) as places:
-            return self._take_turns(addresses, *places)
+            return self._take_turns(addresses, b.stack(8 * self.lanes))
+        with workspace.log_entry(self.code.workspace, self.lanes, cell_bytes(self.kind)) as (at, saved):
+            b.store(at, addresses)
+            return self._take_turns(addresses, saved)
 
-    def _take_turns(self, addresses: Register, table: Register, found: Register) -> list[Register]:
+    def _take_turns(self, addresses: Register, found: Register) -> list[Register]:
         b, cell = self.code.builder, cell_kind(self.kind)
-        b.store(table, addresses)
-        rooms = [b.stack(8 * self.lanes) for _ in self.operands]
-        for room, operand in zip(rooms, self.operands):
-            write_cells(room, operand, self.lanes)
+        address_of, *operands = map(self._by_lane, [addresses, *self.operands])
         with b.loop(0, self.lanes) as loop:
-            pointer = b.load(table.at(loop.index, "ptr"), "ptr")
+            pointer = address_of(loop.index).cast("inttoptr", "ptr")
             b.store(found.at(loop.index, cell), old := b.load(pointer, cell))
             if self.change:
-                mine = (read_cells(room.at(loop.index, cell), self.kind, 1) for room in rooms)
-                write_cells(pointer, self.change(old, *mine), 1)
+                write_cells(pointer, self.change(old, *(each(loop.index) for each in operands)), 1)
         return [read_cells(found, self.kind, self.lanes)]
+
+    def _by_lane(self, vector: Register) -> Callable[[Register], Register]:
+        if vector.lanes == 1:
+            return lambda lane: vector
+        room = self.code.builder.stack(8 * self.lanes)
+        write_cells(room, vector, self.lanes)
+        return lambda lane: read_cells(room.at(lane, cell_kind(vector.kind)), vector.kind, 1)
