@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).parents[1] / "tilery"
 
 # Each may import those on the lines above it.
 LAYERS = [
-    "cache collector dtypes exit_status imports install_cutile limits outputs stream_order version",
+    "cache collector dtypes exit_status forks imports install_cutile limits outputs stream_order version",
     "llvm",
     "host_arrays ir numerics",
     "errors",

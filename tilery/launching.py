@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial, reduce
 from typing import Any
 
-from tilery import ir, modes, ops, passes, toolchain
+from tilery import forks, ir, modes, ops, passes, toolchain
 from tilery.errors import InvalidLaunch
 from tilery.findings import waivers
 from tilery.native import TieredKernel
@@ -89,7 +89,9 @@ def _prepare(module: Module, name: str | None, mode: modes.Mode, tools: tuple[ob
 
 @lru_cache(maxsize=16)
 def _with_built_in_tools(registry: Registry, mode: modes.Mode) -> Registry:
-    return registry.extended([passes.family, *mode.tools()])
+    with forks.importing:
+        tools = mode.tools()
+    return registry.extended([passes.family, *tools])
 
 
 @lru_cache(maxsize=16)

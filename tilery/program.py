@@ -13,6 +13,7 @@ from tilery.collector import collector_paused
 from tilery.errors import InvalidProgram, Unsupported
 from tilery.limits import MAX_FILE_BYTES
 from tilery.plugin.registry import Registry, installed_plugins
+from tilery.storage import allocate_globals
 
 Source: TypeAlias = bytes | bytearray | memoryview | str | os.PathLike[str]
 
@@ -59,8 +60,6 @@ class Module:
     @property
     def globals(self) -> dict[str, Any]:
         if "_globals" not in vars(self):
-            from tilery.storage import allocate_globals
-
             # Of two threads that get here together, both go on with the first one's.
             vars(self).setdefault("_globals", allocate_globals(self.body))
         return vars(self)["_globals"]

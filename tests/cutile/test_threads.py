@@ -144,7 +144,7 @@ def test_a_callback_can_launch_from_each_of_the_launchs_threads(tmp_path):
 
 
 FORK = """
-import gc, os, signal, threading, time
+import gc, os, signal, sys, threading, time
 import numpy as np
 from support.cutile_kernels import ct, increment
 from tilery.collector import collector_paused
@@ -167,6 +167,22 @@ def compiling():
 def launching():
     run_in_turn(None, linger)
 
+def importing(module):
+    def watch(event, arguments):
+        if event == "exec" and module in arguments[0].co_filename and not reached.is_set():
+            linger()
+
+    sys.addaudithook(watch)
+    ct.launch(None, (1,), increment, (np.zeros(1 << 14), 1 << 14))
+
+def importing_a_tool():
+    os.environ["TILERY_CHECK"] = "1"
+    importing(os.path.join("tools", "check"))
+
+def importing_llvm():
+    os.environ["TILERY_NATIVE"] = "always"
+    importing("llvmlite")
+
 def loading():
     with collector_paused():
         linger()
@@ -184,6 +200,8 @@ os.wait()
 
 
 @needs_fork
-@pytest.mark.parametrize("activity", ["compiling", "launching", "loading"])
+@pytest.mark.parametrize(
+    "activity", ["compiling", "launching", "loading", "importing_a_tool", "importing_llvm"]
+)
 def test_a_child_forked_while_another_thread_is_busy_can_launch(tmp_path, activity):
     assert output_of(tmp_path, FORK.format(activity)) == "[1.] True\n"

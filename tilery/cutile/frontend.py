@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import io
-import os
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
-from tilery import bytecode, imports
+from tilery import bytecode, forks, imports
 from tilery.cutile import release
 from tilery.cutile.dynamo import untraced
 from tilery.cutile.parameters import Annotation, ArrayAnnotation, Parameter, TupleAnnotation
@@ -28,13 +27,7 @@ with release.blaming_untested_release():
     CompileError: type[Exception] = _exception.TileError
     compiler_lock: Any = _compile._compiler_lock
 
-if hasattr(os, "register_at_fork"):
-    # A child forked in the middle of a compilation would inherit the lock, and modules half imported.
-    os.register_at_fork(
-        before=compiler_lock.acquire,
-        after_in_parent=compiler_lock.release,
-        after_in_child=compiler_lock.release,
-    )
+forks.awaited(compiler_lock)
 
 _HOOKS = {
     "launch": (_extension, "launch"),

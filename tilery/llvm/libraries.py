@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import hashlib
-import os
 import re
 import threading
 from collections.abc import Callable
@@ -12,17 +11,14 @@ from functools import cache
 from itertools import count
 from typing import Any, NamedTuple
 
+from tilery import forks
 from tilery.llvm import objects
 
 _DEFINITION = re.compile(r"^define .*? @([\w.]+)\(", re.MULTILINE)
 _library_numbers = count()
 _residents: dict[str, Library] = {}
-_in_llvm = threading.RLock()
+_in_llvm = forks.awaited(threading.RLock())
 """So that there is one linker, and no child process finds llvmlite locked by a thread that it lacks."""
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_in_llvm.acquire, after_in_parent=_in_llvm.release, after_in_child=_in_llvm.release
-    )
 
 
 class Host(NamedTuple):
@@ -66,10 +62,12 @@ def available() -> bool:
 
 @cache
 def host() -> Host:
-    llvm = _binding()
-    triple, features = llvm.get_process_triple(), llvm.get_host_cpu_features()
+    with _in_llvm:
+        llvm = _binding()
+        triple, cpu = llvm.get_process_triple(), llvm.get_host_cpu_name()
+        features = llvm.get_host_cpu_features()
     vectors = (64, 32) if features.get("avx512bw") else (32, 16) if features.get("avx2") else (16, 32)
-    return Host(triple, llvm.get_host_cpu_name(), features.flatten(), *vectors)
+    return Host(triple, cpu, features.flatten(), *vectors)
 
 
 def compiled(text: str) -> Library:

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from tilery import forks
+
 
 @cache
 def keep_temporaries_mapped() -> None:
@@ -48,7 +50,8 @@ class _SerialBlas:
 
 @cache
 def _blas_libraries() -> Any:
-    from threadpoolctl import ThreadpoolController
+    with forks.importing:
+        from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
 

@@ -7,6 +7,8 @@ import threading
 import time
 from typing import Any
 
+from tilery import forks
+
 _QUIET_SECONDS = 3.0
 _REFRESH_SECONDS = 0.2
 
@@ -33,7 +35,8 @@ class Progress:
                 if sys.stderr is None or not sys.stderr.isatty():
                     self._due = float("inf")
                     return
-                from tqdm import tqdm
+                with forks.importing:
+                    from tqdm import tqdm
 
                 self._bar = tqdm(
                     desc=self._kernel, total=self._total, initial=self._done, unit="block", leave=False
